@@ -1,0 +1,88 @@
+// What a back end module implements. This is internal: modules and the runtime come from one build.
+// Everything that a module returns must be destroyed before it is unloaded, and before the Device that made it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plan/memory.hpp"
+#include "plan/plan.hpp"
+
+namespace wavefuse::core {
+
+// One run's buffers, by slot, each aligned to its dtype. A strided input's span starts at its element [0, 0, ...].
+// Outputs overlap nothing else.
+struct Bindings {
+  std::vector<DeviceSpan> inputs;
+  std::vector<DeviceSpan> outputs;
+  Stream stream;
+};
+
+class Executable {
+ public:
+  virtual ~Executable() = default;
+  // Queues one run. Runs of one executable happen one after another, on whichever threads and streams.
+  virtual void run(const Bindings& bindings) = 0;
+  // Runs once and waits. Gives each of the plan's steps' milliseconds.
+  virtual std::vector<double> profile(const Bindings& bindings) = 0;
+  // Memory held beyond the plan's buffers, such as cuFFT's work area.
+  virtual std::int64_t work_bytes() const = 0;
+};
+
+class Allocation {
+ public:
+  virtual ~Allocation() = default;
+  virtual DeviceSpan span() const = 0;
+};
+
+struct CompileOptions {
+  bool measure = false;      // take time to try alternatives, and remember the best
+  bool check_steps = false;  // wait after each step, so that a fault is pinned on the step that caused it
+};
+
+struct DeviceInfo {
+  std::string id;    // "cpu" or "cuda:0"
+  std::string name;  // the model
+  std::int64_t memory_bytes = 0;
+  DeviceLimits limits;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual const DeviceInfo& info() const = 0;
+  virtual std::int64_t free_bytes() = 0;
+
+  // Also runs the plan's setup steps.
+  virtual std::unique_ptr<Executable> compile(Plan plan, const CompileOptions& options) = 0;
+
+  virtual std::unique_ptr<Allocation> allocate(std::size_t bytes) = 0;
+  // The same memory as this device sees it, if it needs no copy.
+  virtual std::optional<DeviceSpan> share(ConstHostSpan memory) = 0;
+  // These are queued: synchronize before touching the host side again.
+  virtual void upload(ConstHostSpan from, DeviceSpan to, Stream stream) = 0;
+  virtual void download(DeviceSpan from, HostSpan to, Stream stream) = 0;
+  virtual void synchronize(Stream stream) = 0;
+
+  // The device's own milliseconds for what `work` queues on the stream.
+  virtual double time(Stream stream, const std::function<void()>& work) = 0;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  // The libraries that were really loaded, as in "cuFFT 12.0.0".
+  virtual std::string versions() = 0;
+  // Throws an Error that says why, if there are none.
+  virtual std::vector<DeviceInfo> devices() = 0;
+  // `threads` is for the CPU, where 0 means all.
+  virtual std::unique_ptr<Device> open(int index, int threads) = 0;
+};
+
+}  // namespace wavefuse::core
+
+// A module's one exported symbol. The result lives until the module is unloaded.
+extern "C" __attribute__((visibility("default"))) wavefuse::core::Backend* wavefuse_backend();

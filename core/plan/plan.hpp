@@ -1,0 +1,94 @@
+// What a back end runs: steps over buffers.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "plan/kernel.hpp"
+#include "plan/limits.hpp"
+
+namespace wavefuse::core {
+
+struct Buffer {
+  enum class Place : std::uint8_t {
+    input,   // the caller's, by `slot`; never written
+    output,  // the caller's, by `slot`; may hold intermediates before its result
+    arena,   // at `offset` in the plan's own memory
+    table    // its own memory for the plan's life: `data` if there is any, else what a setup step writes
+  };
+  Place place = Place::arena;
+  DType dtype = DType::float32;
+  std::int64_t count = 0;
+  int slot = 0;
+  std::int64_t offset = 0;  // in bytes, a multiple of 256
+  std::shared_ptr<const std::vector<std::byte>> data;
+
+  std::int64_t bytes() const { return count * size_of(dtype); }
+};
+
+// A dense array in C order.
+struct Operand {
+  BufferId buffer = 0;
+  Sizes sizes;
+};
+
+// One call of cuFFT or FFTW. A real transform's real axis is the last of the array.
+// On a GPU the axes are 1 to 3 adjacent ones, and the data of a real inverse is Hermitian.
+// A complex transform may be in place. A real inverse may destroy its input, and nothing else does.
+struct LibraryFft {
+  FftKind kind;
+  Axes axes;  // ascending
+  Operand input;
+  Operand output;
+};
+
+struct ScanStep {
+  op::Scan scan;
+  Operand input;
+  Operand output;
+};
+
+struct ScatterStep {
+  Operand values;
+  Operand bins;  // float32 or float64
+  Operand output;
+};
+
+struct CustomStep {
+  op::Custom custom;
+  std::vector<Operand> inputs;
+  std::vector<Operand> outputs;
+  Operand scratch;  // uint8
+};
+
+struct Step {
+  std::variant<Kernel, LibraryFft, ScanStep, ScatterStep, CustomStep> work;
+  std::vector<StageId> stages;  // whose work it does, in order
+  std::string reason;           // why it was chosen, or why its result goes to memory
+};
+
+struct Plan {
+  DeviceLimits limits;
+  std::vector<Buffer> buffers;
+  std::vector<Step> setup;  // run once, to fill tables; they read no input and write no output
+  std::vector<Step> steps;  // none has zero elements to write
+  std::int64_t arena_bytes = 0;
+  std::vector<StageLabel> stages;
+};
+
+std::vector<BufferId> buffers_read(const Step& step);
+std::vector<BufferId> buffers_written(const Step& step);
+// Inputs, outputs, tables and the arena. Executable::work_bytes comes on top.
+std::int64_t peak_bytes(const Plan& plan);
+// As in "window, fft, power".
+std::string stage_names(const Plan& plan, const Step& step);
+// What kind of work it is, as in "generated kernel, transforms of 64x64".
+std::string describe(const Plan& plan, const Step& step);
+
+// Calls a custom step's host or CUDA function, and turns its failure into an Error that names the stage.
+// `address` gives each buffer's memory on that side.
+void call_custom(const Plan& plan, const Step& step, bool on_gpu, const std::function<void*(BufferId)>& address,
+                 void* stream);
+
+}  // namespace wavefuse::core
