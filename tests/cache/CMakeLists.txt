@@ -1,0 +1,1 @@
+wavefuse_test(test_cache wavefuse_cache Threads::Threads)
