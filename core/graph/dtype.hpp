@@ -43,4 +43,11 @@ std::int64_t size_of(DType type);
 std::string_view name_of(DType type);
 std::optional<DType> dtype_named(std::string_view name);
 
+// An integer type holds `count` values, from `lowest` up.
+struct IntegerRange {
+  double lowest;
+  double count;
+};
+IntegerRange range_of(DType type);
+
 }  // namespace wavefuse::core

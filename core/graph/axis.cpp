@@ -1,0 +1,104 @@
+#include "graph/axis.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <string>
+
+#include "graph/extent.hpp"
+
+namespace wavefuse::core {
+namespace {
+
+std::string reciprocal_unit(std::string_view unit) {
+  if (unit.empty()) return "";
+  if (unit == "s") return "Hz";
+  if (unit == "Hz") return "s";
+  if (unit.starts_with("1/")) return std::string(unit.substr(2));
+  return "1/" + std::string(unit);
+}
+
+Axis reciprocal(const Axis& axis, std::int64_t length) {
+  Axis result = plain_axis();
+  result.stated = axis.stated;
+  result.step = 1 / (axis.step * static_cast<double>(length));
+  result.centre = axis.centre;
+  result.source_length = axis.source_length;
+  set_unit(result, reciprocal_unit(axis.unit));
+  return result;
+}
+
+}  // namespace
+
+Axis plain_axis() {
+  Axis axis{};
+  axis.size = sizeof axis;
+  axis.step = 1;
+  return axis;
+}
+
+Axis stated_axis(double step, std::string_view unit) {
+  Axis axis = plain_axis();
+  axis.stated = 1;
+  axis.step = step;
+  set_unit(axis, unit);
+  return axis;
+}
+
+void set_unit(Axis& axis, std::string_view unit) {
+  std::fill(std::begin(axis.unit), std::end(axis.unit), '\0');
+  unit.copy(axis.unit, sizeof axis.unit - 1);
+}
+
+double coordinate(const Axis& axis, std::int64_t index) {
+  const bool wrapped = axis.wrap > 0 && index >= axis.wrap;
+  return axis.origin + axis.step * static_cast<double>(index) - (wrapped ? axis.period : 0);
+}
+
+Axis sliced(Axis axis, std::int64_t start, std::int64_t step) {
+  const std::int64_t wrap = axis.wrap;
+  axis.origin = coordinate(axis, start);
+  axis.step *= static_cast<double>(step);
+  axis.wrap = 0;
+  if (step > 0 && start < wrap) axis.wrap = ceil_div(wrap - start, step);
+  if (step < 0 && wrap > 0 && start >= wrap) {
+    axis.wrap = (start - wrap) / -step + 1;
+    axis.period = -axis.period;
+  }
+  return axis;
+}
+
+Axis padded(Axis axis, std::int64_t before) {
+  axis.origin -= axis.step * static_cast<double>(before);
+  if (axis.wrap > 0) axis.wrap += before;
+  return axis;
+}
+
+Axis rolled(Axis axis, std::int64_t shift, std::int64_t length) {
+  if (axis.frequency == 0) return axis;
+  const std::int64_t wrap = axis.wrap < length ? axis.wrap : 0;
+  axis.origin = coordinate(axis, floor_mod(-shift, length));
+  axis.wrap = floor_mod(wrap + shift, length);
+  axis.period = axis.step * static_cast<double>(length);
+  return axis;
+}
+
+Axis to_frequency(const Axis& axis, std::int64_t length, bool one_sided) {
+  Axis result = reciprocal(axis, length);
+  result.frequency = 1;
+  result.one_sided = one_sided ? 1 : 0;
+  result.transform_length = length;
+  result.signal_origin = axis.origin;
+  if (!one_sided && length > 1) {
+    result.wrap = (length + 1) / 2;
+    result.period = result.step * static_cast<double>(length);
+  }
+  return result;
+}
+
+Axis from_frequency(const Axis& axis, std::int64_t length) {
+  Axis result = reciprocal(axis, length);
+  result.origin = axis.signal_origin;
+  return result;
+}
+
+}  // namespace wavefuse::core

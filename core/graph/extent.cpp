@@ -1,0 +1,166 @@
+#include "graph/extent.hpp"
+
+#include <algorithm>
+
+#include "graph/error.hpp"
+
+namespace wavefuse::core {
+namespace {
+
+[[noreturn]] void overflow() { reject("a length or element count does not fit in 64 bits"); }
+
+std::int64_t sum(std::int64_t a, std::int64_t b) {
+  std::int64_t result = 0;
+  if (__builtin_add_overflow(a, b, &result)) overflow();
+  return result;
+}
+
+std::int64_t product(std::int64_t a, std::int64_t b) {
+  std::int64_t result = 0;
+  if (__builtin_mul_overflow(a, b, &result)) overflow();
+  return result;
+}
+
+}  // namespace
+
+struct Extent::Term {
+  enum class Kind { open, sum, product, quotient, min, max } kind;
+  Extent a;
+  Extent b;
+  friend bool operator==(const Term&, const Term&) = default;
+};
+
+Extent::Extent(Term term) : term_(std::make_shared<const Term>(std::move(term))), scale_(1) {}
+
+Extent Extent::open() { return Extent(Term{Term::Kind::open}); }
+
+std::int64_t Extent::value() const {
+  if (!known()) {
+    reject("this needs the length of an axis that is not known until the input ends",
+           "read from a file instead of a pipe, or cut the signal into frames first");
+  }
+  return offset_;
+}
+
+std::int64_t Extent::value_at(std::int64_t open_length) const {
+  if (known()) return offset_;
+  const Extent a = term_->a.value_at(open_length);
+  const Extent b = term_->b.value_at(open_length);
+  const auto term = [&]() -> Extent {
+    switch (term_->kind) {
+      case Term::Kind::sum:
+        return a + b;
+      case Term::Kind::product:
+        return a * b;
+      case Term::Kind::quotient:
+        return a / b;
+      case Term::Kind::min:
+        return min(a, b);
+      case Term::Kind::max:
+        return max(a, b);
+      default:
+        return open_length;
+    }
+  };
+  return sum(product(term().value(), scale_), offset_);
+}
+
+Extent operator+(const Extent& a, const Extent& b) {
+  if (!a.known() && !b.known() && !(*a.term_ == *b.term_)) return Extent({Extent::Term::Kind::sum, a, b});
+  Extent result = a.known() ? b : a;
+  result.scale_ = sum(a.scale_, b.scale_);
+  result.offset_ = sum(a.offset_, b.offset_);
+  return result.scale_ == 0 ? Extent(result.offset_) : result;
+}
+
+Extent operator-(const Extent& a, const Extent& b) { return a + b * -1; }
+
+Extent operator*(const Extent& a, const Extent& b) {
+  if (!a.known() && !b.known()) return Extent({Extent::Term::Kind::product, a, b});
+  Extent result = a.known() ? b : a;
+  const std::int64_t factor = a.known() ? a.offset_ : b.offset_;
+  result.scale_ = product(result.scale_, factor);
+  result.offset_ = product(result.offset_, factor);
+  return factor == 0 ? Extent(0) : result;
+}
+
+Extent operator/(const Extent& a, const Extent& b) {
+  if (b == 0) reject("a length is divided by zero");
+  if (b == -1) return a * -1;
+  if (!b.known() || a.scale_ % b.offset_ != 0) return Extent({Extent::Term::Kind::quotient, a, b});
+  Extent result = a;
+  result.scale_ /= b.offset_;
+  result.offset_ = floor_div(a.offset_, b.offset_);
+  return result;
+}
+
+Extent min(const Extent& a, const Extent& b) {
+  const Extent gap = a - b;
+  if (gap.known()) return gap.value() < 0 ? a : b;
+  return Extent({Extent::Term::Kind::min, a, b});
+}
+
+Extent max(const Extent& a, const Extent& b) {
+  const Extent gap = a - b;
+  if (gap.known()) return gap.value() > 0 ? a : b;
+  return Extent({Extent::Term::Kind::max, a, b});
+}
+
+bool operator==(const Extent& a, const Extent& b) {
+  return a.offset_ == b.offset_ && a.scale_ == b.scale_ && (a.term_ == b.term_ || *a.term_ == *b.term_);
+}
+
+Sizes sizes_of(const Shape& shape) {
+  Sizes sizes;
+  for (const Extent& extent : shape) sizes.push_back(extent.value());
+  return sizes;
+}
+
+Shape shape_of(const Sizes& sizes) { return {sizes.begin(), sizes.end()}; }
+
+Extent element_count(const Shape& shape) {
+  Extent count = 1;
+  for (const Extent& extent : shape) count = count * extent;
+  return count;
+}
+
+std::int64_t element_count(const Sizes& sizes) { return element_count(shape_of(sizes)).value(); }
+
+Sizes dense_strides(const Sizes& sizes) {
+  Sizes strides(sizes.size(), 1);
+  for (std::size_t i = sizes.size(); i > 1; i--) strides[i - 2] = product(strides[i - 1], sizes[i - 1]);
+  return strides;
+}
+
+std::string to_string(const Shape& shape) {
+  std::string text;
+  for (const Extent& extent : shape) {
+    text += text.empty() ? "" : ", ";
+    text += extent.known() ? std::to_string(extent.value()) : "?";
+  }
+  return "[" + text + "]";
+}
+
+bool is_smooth(std::int64_t n) {
+  for (const int prime : {2, 3, 5, 7}) {
+    while (n > 1 && n % prime == 0) n /= prime;
+  }
+  return n == 1;
+}
+
+std::int64_t next_smooth(std::int64_t n) {
+  if (n <= 1) return 1;
+  std::int64_t best = product(n, 16) / 8;
+  for (std::int64_t sevens = 1; sevens < best; sevens *= 7) {
+    for (std::int64_t fives = sevens; fives < best; fives *= 5) {
+      for (std::int64_t threes = fives; threes < best; threes *= 3) {
+        std::int64_t candidate = threes;
+        while (candidate < n) candidate *= 2;
+        best = std::min(best, candidate);
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace wavefuse::core
