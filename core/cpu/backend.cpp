@@ -1,0 +1,78 @@
+// The CPU back end's entry point. Its device memory is host memory.
+#include "plan/backend.hpp"
+
+#include <algorithm>
+
+#include "cpu/aligned_bytes.hpp"
+#include "cpu/executable.hpp"
+#include "cpu/fftw_plan.hpp"
+#include "cpu/instruction_set.hpp"
+#include "cpu/machine.hpp"
+#include "cpu/tiling.hpp"
+
+namespace wavefuse::core::cpu {
+namespace {
+
+DeviceSpan span_of(const std::byte* data, std::size_t bytes) {
+  return DeviceSpan(reinterpret_cast<std::uintptr_t>(data), bytes);
+}
+
+DeviceInfo describe_cpu(int threads) {
+  const DeviceLimits limits{.processors = threads > 0 ? threads : usable_processors(),
+                            .tile_bytes = max_tile_bytes,
+                            .cache_bytes = last_level_cache_bytes(),
+                            .real_transforms = true};
+  return {"cpu", processor_name(), total_memory(), limits};
+}
+
+class CpuAllocation final : public Allocation {
+ public:
+  explicit CpuAllocation(std::size_t bytes) : memory_(bytes) {}
+  DeviceSpan span() const override { return span_of(memory_.data(), memory_.size()); }
+
+ private:
+  AlignedBytes memory_;
+};
+
+class CpuDevice final : public Device {
+ public:
+  explicit CpuDevice(int threads) : info_(describe_cpu(threads)), pool_(info_.limits.processors) {}
+
+  const DeviceInfo& info() const override { return info_; }
+  std::int64_t free_bytes() override { return available_memory(); }
+
+  std::unique_ptr<Executable> compile(Plan plan, const CompileOptions& options) override {
+    return make_executable(std::move(plan), pool_, options.measure);
+  }
+
+  std::unique_ptr<Allocation> allocate(std::size_t bytes) override { return std::make_unique<CpuAllocation>(bytes); }
+  std::optional<DeviceSpan> share(ConstHostSpan memory) override { return span_of(memory.data(), memory.size()); }
+
+  void upload(ConstHostSpan from, DeviceSpan to, Stream /*stream*/) override {
+    std::copy(from.begin(), from.end(), pointer_to(to));
+  }
+  void download(DeviceSpan from, HostSpan to, Stream /*stream*/) override {
+    std::copy_n(pointer_to(from), to.size(), to.begin());
+  }
+  void synchronize(Stream /*stream*/) override {}
+  double time(Stream /*stream*/, const std::function<void()>& work) override { return milliseconds_of(work); }
+
+ private:
+  DeviceInfo info_;
+  ThreadPool pool_;
+};
+
+class CpuBackend final : public Backend {
+ public:
+  std::string versions() override { return fftw_version_text() + (use_avx2() ? ", AVX2 loops" : ""); }
+  std::vector<DeviceInfo> devices() override { return {describe_cpu(0)}; }
+  std::unique_ptr<Device> open(int /*index*/, int threads) override { return std::make_unique<CpuDevice>(threads); }
+};
+
+}  // namespace
+}  // namespace wavefuse::core::cpu
+
+wavefuse::core::Backend* wavefuse_backend() {
+  static wavefuse::core::cpu::CpuBackend backend;
+  return &backend;
+}

@@ -1,0 +1,151 @@
+#include "cpu/blocks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "cpu/dispatch.hpp"
+#include "cpu/instruction_set.hpp"
+
+namespace wavefuse::core::cpu {
+namespace {
+
+// A stride of 0 here stands for the one that the move gives.
+template <std::int64_t Size, std::int64_t ToStride, std::int64_t FromStride>
+void copy_rows(const Move& move) {
+  const std::int64_t to_step = Size * (ToStride != 0 ? ToStride : move.to_strides.column);
+  const std::int64_t from_step = Size * (FromStride != 0 ? FromStride : move.from_strides.column);
+  const std::int64_t columns = move.columns;
+  for (int row = 0; row < move.rows; ++row) {
+    std::byte* to = move.to + row * move.to_strides.row * Size;
+    const std::byte* from = move.from + row * move.from_strides.row * Size;
+    WAVEFUSE_INDEPENDENT
+    for (std::int64_t i = 0; i < columns; ++i) {
+      std::array<std::byte, Size> element;
+      std::memcpy(element.data(), from + i * from_step, Size);
+      std::memcpy(to + i * to_step, element.data(), Size);
+    }
+  }
+}
+
+template <std::int64_t Size>
+void fill_rows(const Move& move) {
+  const std::int64_t columns = move.columns;
+  for (int row = 0; row < move.rows; ++row) {
+    std::byte* to = move.to + row * move.to_strides.row * Size;
+    std::array<std::byte, Size> element;
+    std::memcpy(element.data(), move.from + row * move.from_strides.row * Size, Size);
+    for (std::int64_t i = 0; i < columns; ++i) std::memcpy(to + i * Size, element.data(), Size);
+  }
+}
+
+template <std::int64_t Size>
+void copy(Move move) {
+  Strides& to = move.to_strides;
+  Strides& from = move.from_strides;
+  if (to.column == 1 && from.column == 0) return fill_rows<Size>(move);
+  if (to.column == 1 && from.column == 1) return copy_rows<Size, 1, 1>(move);
+  if (to.column == 1 && from.column == 2) return copy_rows<Size, 1, 2>(move);
+  if (to.column == 1 && from.column == -1) return copy_rows<Size, 1, -1>(move);
+  // The inner loop takes the shorter steps, so that a cache line is finished before others can evict it.
+  if (move.rows >= 8 && std::abs(to.row) + std::abs(from.row) < std::abs(to.column) + std::abs(from.column)) {
+    std::swap(to.row, to.column);
+    std::swap(from.row, from.column);
+    std::swap(move.rows, move.columns);
+  }
+  copy_rows<Size, 0, 0>(move);
+}
+
+template <std::int64_t Size>
+void gather(std::byte* to, const std::byte* from, const std::int64_t* offsets, int count) {
+  for (int i = 0; i < count; ++i) std::memcpy(to + i * Size, from + offsets[i] * Size, Size);
+}
+
+template <std::int64_t Size>
+void scatter(std::byte* to, const std::int64_t* offsets, const std::byte* from, const bool* mask, int count) {
+  for (int i = 0; i < count; ++i) {
+    if (mask[i]) std::memmove(to + offsets[i] * Size, from + i * Size, Size);
+  }
+}
+
+template <std::int64_t Size>
+void blend(std::byte* to, const std::byte* from, const bool* mask, int count) {
+  for (int i = 0; i < count; ++i) {
+    if (mask[i]) std::memcpy(to + i * Size, from + i * Size, Size);
+  }
+}
+
+template <std::int64_t Size>
+void choose_loops(Mover& mover) {
+  mover.copy = fastest<copy<Size>>();
+  mover.gather = gather<Size>;
+  mover.scatter = scatter<Size>;
+  mover.blend = blend<Size>;
+}
+
+template <ReduceOp Op>
+double combined(double total, double value) {
+  if constexpr (Op == ReduceOp::sum) return total + value;
+  if constexpr (Op == ReduceOp::min) return value < total || std::isnan(value) ? value : total;
+  return value > total || std::isnan(value) ? value : total;
+}
+
+template <ReduceOp Op, class T>
+void fold_each(double* totals, const T* values, std::int64_t count) {
+  WAVEFUSE_INDEPENDENT
+  for (std::int64_t i = 0; i < count; ++i) totals[i] = combined<Op>(totals[i], values[i]);
+}
+
+template <ReduceOp Op, class T, int Parts>
+void fold_into_one(double* total, const T* values, std::int64_t count) {
+  constexpr int width = 16;
+  std::int64_t done = 0;
+  if (count >= width) {
+    std::array<double, width> lanes;
+    std::copy_n(values, width, lanes.begin());
+    for (done = width; done + width <= count; done += width) fold_each<Op>(lanes.data(), values + done, width);
+    for (int half = width / 2; half >= Parts; half /= 2) fold_each<Op>(lanes.data(), lanes.data() + half, half);
+    fold_each<Op>(total, lanes.data(), Parts);
+  }
+  for (; done < count; done += Parts) fold_each<Op>(total, values + done, Parts);
+}
+
+template <ReduceOp Op, class T, int Parts>
+void fold(Move move) {
+  const std::int64_t count = std::int64_t{move.columns} * Parts;
+  const std::int64_t step = move.to_strides.column;
+  for (int row = 0; row < move.rows; ++row) {
+    double* totals = reinterpret_cast<double*>(move.to) + row * move.to_strides.row * Parts;
+    const T* values = reinterpret_cast<const T*>(move.from) + row * move.from_strides.row * Parts;
+    if (step == 0) {
+      fold_into_one<Op, T, Parts>(totals, values, count);
+    } else if (step == 1) {
+      fold_each<Op>(totals, values, count);
+    } else {
+      for (std::int64_t i = 0; i < count; i += Parts) fold_each<Op>(totals + i * step, values + i, Parts);
+    }
+  }
+}
+
+}  // namespace
+
+Mover::Mover(DType dtype) : copy(nullptr), gather(nullptr), scatter(nullptr), blend(nullptr) {
+  const std::int64_t size = size_of(dtype);
+  if (size == 1) choose_loops<1>(*this);
+  if (size == 2) choose_loops<2>(*this);
+  if (size == 4) choose_loops<4>(*this);
+  if (size == 8) choose_loops<8>(*this);
+  if (size == 16) choose_loops<16>(*this);
+}
+
+MoveLoop fold_loop(ReduceOp op, DType from) {
+  return with_floating_part(from, [&]<class T>(T) {
+    if (op == ReduceOp::min) return fastest<fold<ReduceOp::min, T, 1>>();
+    if (op == ReduceOp::max) return fastest<fold<ReduceOp::max, T, 1>>();
+    return is_complex(from) ? fastest<fold<ReduceOp::sum, T, 2>>() : fastest<fold<ReduceOp::sum, T, 1>>();
+  });
+}
+
+}  // namespace wavefuse::core::cpu

@@ -1,0 +1,128 @@
+#include "cpu/fftw_plan.hpp"
+
+#include <fftw3.h>
+
+#include <mutex>
+
+#include "cache/disk_cache.hpp"
+#include "cpu/aligned_bytes.hpp"
+#include "cpu/dispatch.hpp"
+#include "cpu/machine.hpp"
+
+namespace wavefuse::core::cpu {
+namespace {
+
+template <class T>
+struct Library;
+
+#define WAVEFUSE_FFTW_LIBRARY(Real, prefix)                                   \
+  template <>                                                                 \
+  struct Library<Real> {                                                      \
+    using Plan = prefix##_plan;                                               \
+    using Complex = prefix##_complex;                                         \
+    static constexpr auto name = #prefix;                                     \
+    static constexpr auto plan_complex = prefix##_plan_guru64_dft;            \
+    static constexpr auto plan_forward = prefix##_plan_guru64_dft_r2c;        \
+    static constexpr auto plan_inverse = prefix##_plan_guru64_dft_c2r;        \
+    static constexpr auto run_complex = prefix##_execute_dft;                 \
+    static constexpr auto run_forward = prefix##_execute_dft_r2c;             \
+    static constexpr auto run_inverse = prefix##_execute_dft_c2r;             \
+    static constexpr auto destroy = prefix##_destroy_plan;                    \
+    static constexpr auto import_wisdom = prefix##_import_wisdom_from_string; \
+    static constexpr auto export_wisdom = prefix##_export_wisdom;             \
+  }
+WAVEFUSE_FFTW_LIBRARY(float, fftwf);
+WAVEFUSE_FFTW_LIBRARY(double, fftw);
+
+// Of FFTW's functions, only those that run a plan are thread-safe.
+std::mutex planner;
+
+template <class T>
+std::string wisdom_key() {
+  return fftw_version_text() + "\n" + Library<T>::name + "\n" + processor_name();
+}
+
+template <class T>
+void load_wisdom() {
+  if (const auto wisdom = DiskCache("wisdom").find(wisdom_key<T>())) Library<T>::import_wisdom(wisdom->c_str());
+}
+
+template <class T>
+void save_wisdom() {
+  load_wisdom<T>();  // another process may have added some
+  std::string wisdom;
+  Library<T>::export_wisdom([](char letter, void* text) { static_cast<std::string*>(text)->push_back(letter); },
+                            &wisdom);
+  DiskCache("wisdom").store(wisdom_key<T>(), wisdom);
+}
+
+std::vector<fftw_iodim64> dimensions(const std::vector<FftwProblem::Dimension>& list) {
+  std::vector<fftw_iodim64> result;
+  result.reserve(list.size());
+  for (const auto& [length, input_stride, output_stride] : list)
+    result.push_back({length, input_stride, output_stride});
+  return result;
+}
+
+template <class T>
+typename Library<T>::Plan plan_with(const FftwProblem& problem, void* input, void* output, unsigned flags) {
+  using Complex = typename Library<T>::Complex;
+  const auto axes = dimensions(problem.axes);
+  const auto batch = dimensions(problem.batch);
+  const auto call = [&](auto function, auto... rest) {
+    return function(static_cast<int>(axes.size()), axes.data(), static_cast<int>(batch.size()), batch.data(), rest...,
+                    flags | FFTW_DESTROY_INPUT);
+  };
+  if (problem.kind == FftKind::real_forward) {
+    return call(Library<T>::plan_forward, static_cast<T*>(input), static_cast<Complex*>(output));
+  }
+  if (problem.kind == FftKind::real_inverse) {
+    return call(Library<T>::plan_inverse, static_cast<Complex*>(input), static_cast<T*>(output));
+  }
+  const int sign = problem.kind == FftKind::forward ? FFTW_FORWARD : FFTW_BACKWARD;
+  return call(Library<T>::plan_complex, static_cast<Complex*>(input), static_cast<Complex*>(output), sign);
+}
+
+template <class T>
+std::shared_ptr<void> make_plan(const FftwProblem& problem, bool measure) {
+  // Only measuring touches these.
+  const AlignedBytes input(problem.bytes);
+  const AlignedBytes spare(problem.in_place ? 0 : problem.bytes);
+  void* output = problem.in_place ? input.data() : spare.data();
+
+  std::unique_lock lock(planner);
+  static bool loaded = false;
+  if (!std::exchange(loaded, true)) load_wisdom<T>();
+  auto plan = plan_with<T>(problem, input.data(), output, measure ? FFTW_MEASURE | FFTW_WISDOM_ONLY : FFTW_ESTIMATE);
+  if (plan == nullptr && measure) {
+    plan = plan_with<T>(problem, input.data(), output, FFTW_MEASURE);
+    save_wisdom<T>();
+  }
+  lock.unlock();
+  if (plan == nullptr) throw Error(Fault::running, "FFTW could not plan a transform");
+  return {plan, [](auto done) {
+            const std::lock_guard guard(planner);
+            Library<T>::destroy(done);
+          }};
+}
+
+template <class T, auto Run, class Input, class Output>
+void execute(void* plan, void* input, void* output) {
+  Run(static_cast<typename Library<T>::Plan>(plan), static_cast<Input*>(input), static_cast<Output*>(output));
+}
+
+}  // namespace
+
+FftwPlan::FftwPlan(const FftwProblem& problem, bool measure) {
+  with_floating_part(floating_type(false, problem.wide), [&]<class T>(T) {
+    using Complex = typename Library<T>::Complex;
+    plan_ = make_plan<T>(problem, measure);
+    execute_ = execute<T, Library<T>::run_complex, Complex, Complex>;
+    if (problem.kind == FftKind::real_forward) execute_ = execute<T, Library<T>::run_forward, T, Complex>;
+    if (problem.kind == FftKind::real_inverse) execute_ = execute<T, Library<T>::run_inverse, Complex, T>;
+  });
+}
+
+std::string fftw_version_text() { return fftw_version; }
+
+}  // namespace wavefuse::core::cpu

@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <memory>
+
+#include "cpu/lower_kernel.hpp"
+#include "cpu/nest_runner.hpp"
+#include "cpu/step_runner.hpp"
+
+namespace wavefuse::core::cpu {
+namespace {
+
+class KernelRunner {
+ public:
+  KernelRunner(const TiledKernel& kernel, bool measure)
+      : before_(compile(kernel.before, kernel.tiling, measure)),
+        body_(compile(kernel.body, kernel.tiling, measure)),
+        after_(compile(kernel.after, kernel.tiling, measure)),
+        variable_count_(kernel.variable_count + 1),
+        slot_bytes_(kernel.slot_bytes),
+        worker_bytes_(ceil_div(register_bytes_ + kernel.slots * kernel.slot_bytes, 256) * 256) {
+    for (const TiledVariable& tiled : kernel.tiling) numbers_.push_back(tiled.number);
+    serial_ = {kernel.variable_count, 1};
+    if (kernel.accumulates) {
+      serial_ = numbers_.back();
+      numbers_.pop_back();
+    }
+  }
+
+  std::int64_t scratch_bytes(int threads) const {
+    return worker_bytes_ * std::min<std::int64_t>(threads, point_count(numbers_));
+  }
+
+  void operator()(Run& run) const {
+    run.pool.for_each(point_count(numbers_), [&](std::int64_t tile, int worker) {
+      Frame& frame = run.frames[worker];
+      if (frame.at.size() < variable_count_) frame.at.resize(variable_count_ + false_sharing_margin);
+      if (frame.values.size() < value_count_) frame.values.resize(value_count_ + false_sharing_margin);
+      frame.buffers = run.buffers.data();
+      frame.registers = run.scratch + worker * worker_bytes_;
+      frame.slots = frame.registers + register_bytes_;
+      frame.slot_bytes = slot_bytes_;
+      run_tile(tile, frame);
+    });
+  }
+
+ private:
+  using Actions = std::vector<std::function<void(Frame&)>>;
+  static constexpr std::size_t false_sharing_margin = 16;
+
+  Actions compile(const TileWork& work, const Tiling& tiling, bool measure) {
+    Actions actions;
+    for (const auto& item : work) {
+      if (const auto* nest = std::get_if<Nest>(&item)) {
+        NestRunner runner(*nest, tiling);
+        register_bytes_ = std::max(register_bytes_, runner.program().register_bytes());
+        value_count_ = std::max(value_count_, runner.program().value_count());
+        actions.emplace_back([runner = std::move(runner)](Frame& frame) { runner.run(frame); });
+      } else {
+        const auto& transform = std::get<SlotTransform>(item);
+        actions.emplace_back(
+            [plan = FftwPlan(transform.problem, measure), input = transform.input,
+             output = transform.output](Frame& frame) { plan.run(frame.address(input), frame.address(output)); });
+      }
+    }
+    return actions;
+  }
+
+  void run_tile(std::int64_t tile, Frame& frame) const {
+    for (auto number = numbers_.rbegin(); number != numbers_.rend(); ++number) {
+      frame.at[number->id] = tile % number->extent;
+      tile /= number->extent;
+    }
+    for (const auto& action : before_) action(frame);
+    for (std::int64_t turn = 0; turn < serial_.extent; ++turn) {
+      frame.at[serial_.id] = turn;
+      for (const auto& action : body_) action(frame);
+    }
+    for (const auto& action : after_) action(frame);
+  }
+
+  // `compile` raises these two, so they come first.
+  std::int64_t register_bytes_ = 0;
+  std::size_t value_count_ = 0;
+  Actions before_;
+  Actions body_;
+  Actions after_;
+  std::size_t variable_count_;
+  std::int64_t slot_bytes_;
+  std::int64_t worker_bytes_;
+  Variables numbers_;  // of the tiles that threads share out
+  Variable serial_;
+};
+
+}  // namespace
+
+StepRunner kernel_runner(Kernel kernel, const std::vector<Buffer>& buffers, int threads, bool measure) {
+  KernelRunner runner(lower_kernel(std::move(kernel), buffers), measure);
+  const std::int64_t scratch_bytes = runner.scratch_bytes(threads);
+  return {std::move(runner), scratch_bytes};
+}
+
+}  // namespace wavefuse::core::cpu

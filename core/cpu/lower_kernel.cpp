@@ -1,0 +1,271 @@
+#include "cpu/lower_kernel.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "cpu/tiling.hpp"
+
+namespace wavefuse::core::cpu {
+namespace {
+
+// Above this, a second copy of a tile costs more than FFTW gains by working out of place.
+constexpr std::int64_t out_of_place_bytes = 128 << 10;
+
+// An array in a slot, indexed by the tile's steps and then by a phase's axes.
+struct TileArray {
+  BufferId buffer = 0;
+  DType dtype = DType::float32;
+  Sizes strides;
+  std::int64_t count = 1;
+
+  Index offset(const Indices& at) const {
+    Index sum;
+    for (std::size_t i = 0; i < at.size(); ++i) sum = sum + at[i] * strides[i];
+    return sum;
+  }
+};
+
+template <class List>
+List joined(List first, const List& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Indices indices(const Variables& variables) { return {variables.begin(), variables.end()}; }
+
+Sizes extents(const Variables& variables) {
+  Sizes sizes;
+  for (const Variable variable : variables) sizes.push_back(variable.extent);
+  return sizes;
+}
+
+ValueId append(Program& program, Instruction instruction) {
+  program.push_back(std::move(instruction));
+  return static_cast<ValueId>(program.size()) - 1;
+}
+
+ValueId append_cast(Program& program, ValueId value, DType dtype) {
+  if (program[value].dtype == dtype) return value;
+  return append(program, {code::Apply{ScalarOp::cast, {value}}, dtype});
+}
+
+double identity_of(ReduceOp op) {
+  if (op == ReduceOp::sum) return 0;
+  return op == ReduceOp::min ? HUGE_VAL : -HUGE_VAL;
+}
+
+class Lowering {
+ public:
+  Lowering(Kernel kernel, const std::vector<Buffer>& buffers) : kernel_(std::move(kernel)), buffers_(buffers) {}
+
+  TiledKernel lower() {
+    next_id_ = first_free_id(kernel_);
+    result_.tiling = tile_batch(kernel_, next_id_);
+    result_.accumulates = kernel_.accumulation.has_value();
+    for (const TiledVariable& tiled : result_.tiling) steps_.push_back(tiled.step);
+    find_last_readers();
+
+    if (kernel_.accumulation) totals_ = start_accumulation();
+    for (const Phase& phase : kernel_.phases) {
+      results_.push_back(std::visit([&](const auto& work) { return lower_phase(phase, work); }, phase.work));
+    }
+    lower_sink();
+    result_.variable_count = next_id_;
+    return std::move(result_);
+  }
+
+ private:
+  void find_last_readers() {
+    last_reader_.resize(kernel_.phases.size());
+    const auto note = [&](const Program& program, std::size_t reader) {
+      for (const Instruction& instruction : program) {
+        if (const auto* read = instruction.as<code::Read>()) last_reader_[read->phase] = reader;
+      }
+    };
+    for (std::size_t i = 0; i < kernel_.phases.size(); ++i) note(kernel_.phases[i].program, i);
+    note(kernel_.sink.program, kernel_.phases.size());
+  }
+
+  // Strides that are large powers of two would put a column's elements in the same few cache sets.
+  TileArray allocate(DType dtype, const Sizes& sizes) {
+    TileArray array{0, dtype, Sizes(sizes.size())};
+    for (std::size_t i = sizes.size(); i-- > 0;) {
+      const std::int64_t bytes = array.count * size_of(dtype);
+      if (sizes[i] > 1 && bytes >= 2048 && bytes % 1024 == 0) array.count += 64 / size_of(dtype);
+      array.strides[i] = array.count;
+      array.count *= sizes[i];
+    }
+    result_.slot_bytes = std::max(result_.slot_bytes, ceil_div(array.count * size_of(dtype), 64) * 64);
+    if (free_.empty()) free_.insert(slot_buffer(result_.slots++));
+    array.buffer = free_.extract(free_.begin()).value();
+    return array;
+  }
+
+  // Frees what only the phase now being lowered still read.
+  void release_inputs() {
+    for (std::size_t i = 0; i < results_.size(); ++i) {
+      if (last_reader_[i] == results_.size()) free_.insert(results_[i].buffer);
+    }
+  }
+
+  // Reads become loads. Totals are kept in double precision, so a read of one adds a cast, which renumbers values.
+  Nest nest_for(const Variables& axes, const Program& program, std::vector<Store> stores,
+                std::vector<Guard> guards = {}) {
+    const bool guarded = !guards.empty() || (kernel_.accumulation && !kernel_.accumulation->guards.empty());
+    Nest nest{axes, std::move(guards), {}, 0, std::move(stores)};
+    std::vector<ValueId> renamed;
+    const auto rename = [&](Index& index) {
+      index = substitute(index, [&](Atom atom) {
+        if (atom.kind == Atom::Kind::value) atom.id = renamed[atom.id];
+        return Index(Term{atom});
+      });
+    };
+    for (Instruction instruction : program) {
+      const DType dtype = instruction.dtype;
+      for_each_index(instruction, rename);
+      if (auto* apply = std::get_if<code::Apply>(&instruction.code)) {
+        for (ValueId& arg : apply->args) arg = renamed[arg];
+      } else if (auto* select = std::get_if<code::Select>(&instruction.code)) {
+        select->inside = renamed[select->inside];
+        select->outside = renamed[select->outside];
+      } else if (auto* load = std::get_if<code::Load>(&instruction.code)) {
+        if (guarded) load->offset = within(load->offset, buffers_[load->buffer]);
+      } else if (const auto* read = instruction.as<code::Read>()) {
+        const TileArray& array = results_[read->phase];
+        const Index offset = array.offset(joined(indices(steps_), read->at));
+        instruction = {code::Load{array.buffer, guarded ? clamp(offset, 0, array.count - 1) : offset}, array.dtype};
+      }
+      renamed.push_back(append_cast(nest.program, append(nest.program, std::move(instruction)), dtype));
+    }
+    for (Guard& guard : nest.guards) rename(guard.index);
+    for (Store& store : nest.stores) {
+      rename(store.offset);
+      store.value = renamed[store.value];
+    }
+    return nest;
+  }
+
+  static Index within(const Index& offset, const Buffer& buffer) { return clamp(offset, 0, buffer.count - 1); }
+
+  void add(TileWork& work, Nest nest, BufferId buffer) {
+    nest.buffer = buffer;
+    nest.serial = &work == &result_.body;
+    simplify_loops(nest.axes, indices_of(nest), next_id_);
+    work.emplace_back(std::move(nest));
+  }
+
+  void add_clearing(TileWork& work, const TileArray& totals, ReduceOp op, const Variables& axes, const Indices& at) {
+    add(work, {axes, {}, {{code::Scalar{identity_of(op)}, totals.dtype}}, 0, {{totals.offset(at), 0}}}, totals.buffer);
+  }
+
+  void add_folding(Nest nest, const TileArray& totals, ReduceOp op) {
+    for (Store& store : nest.stores) {
+      if (is_integer(nest.program[store.value].dtype))
+        store.value = append_cast(nest.program, store.value, totals.dtype);
+      const DType dtype = nest.program[store.value].dtype;
+      for (const Guard& guard : nest.guards) {
+        const ValueId nothing = append(nest.program, {code::Scalar{identity_of(op)}, dtype});
+        store.value = append(nest.program, {code::Select{guard.index, guard.count, store.value, nothing}, dtype});
+      }
+    }
+    nest.guards.clear();
+    nest.fold = op;
+    add(result_.body, std::move(nest), totals.buffer);
+  }
+
+  TileArray lower_phase(const Phase& phase, const Reduction& reduction) {
+    const Variables kept = joined(steps_, phase.axes);
+    TileArray totals = allocate(floating_type(is_complex(phase.program[phase.value].dtype), true), extents(kept));
+    add_clearing(result_.body, totals, reduction.op, phase.axes, indices(kept));
+    const Store store{totals.offset(indices(kept)), phase.value};
+    add_folding(nest_for(joined(phase.axes, reduction.over), phase.program, {store}), totals, reduction.op);
+    release_inputs();
+    return totals;
+  }
+
+  TileArray lower_phase(const Phase& phase, const Transform& transform) {
+    const Variables all = joined(steps_, phase.axes);
+    const DType dtype = phase.program[phase.value].dtype;
+    Sizes lengths = extents(all);
+    TileArray input = allocate(dtype, lengths);
+    add(result_.body, nest_for(phase.axes, phase.program, {{input.offset(indices(all)), phase.value}}), input.buffer);
+    release_inputs();
+
+    const std::size_t real_axis = steps_.size() + transform.axes.back();
+    TileArray output = input;
+    if (transform.kind == FftKind::real_forward) {
+      Sizes sizes = lengths;
+      sizes[real_axis] = sizes[real_axis] / 2 + 1;
+      output = allocate(complex_type(dtype), sizes);
+    } else if (transform.kind == FftKind::real_inverse) {
+      lengths[real_axis] = transform.real_length;
+      output = allocate(real_type(dtype), lengths);
+    } else if (input.count * size_of(dtype) <= out_of_place_bytes) {
+      output = allocate(dtype, lengths);
+    }
+    if (output.buffer != input.buffer) free_.insert(input.buffer);
+
+    FftwProblem problem{transform.kind, is_double(dtype), {}, {}, output.buffer == input.buffer, result_.slot_bytes};
+    for (const int axis : transform.axes) {
+      const std::size_t i = steps_.size() + axis;
+      problem.axes.push_back({std::exchange(lengths[i], 1), input.strides[i], output.strides[i]});
+    }
+    for (std::size_t i = 0; i < lengths.size(); ++i) {
+      if (lengths[i] > 1) problem.batch.push_back({lengths[i], input.strides[i], output.strides[i]});
+    }
+    result_.body.emplace_back(SlotTransform{std::move(problem), input.buffer, output.buffer});
+    return output;
+  }
+
+  // An accumulation's totals are indexed by the store, the batch steps and the sink's axes.
+  Variables total_variables() const { return joined(Variables(steps_.begin(), steps_.end() - 1), kernel_.sink.axes); }
+  Indices total_at(std::size_t store) const {
+    return joined(Indices{static_cast<std::int64_t>(store)}, indices(total_variables()));
+  }
+
+  TileArray start_accumulation() {
+    const Sink& sink = kernel_.sink;
+    const DType dtype = floating_type(is_complex(buffers_[sink.buffer].dtype), true);
+    TileArray totals = allocate(dtype, joined(Sizes{std::ssize(sink.stores)}, extents(total_variables())));
+    for (std::size_t i = 0; i < sink.stores.size(); ++i) {
+      add_clearing(result_.before, totals, kernel_.accumulation->op, sink.axes, total_at(i));
+    }
+    return totals;
+  }
+
+  void lower_sink() {
+    const Sink& sink = kernel_.sink;
+    if (!kernel_.accumulation) {
+      return add(result_.body, nest_for(sink.axes, sink.program, sink.stores, sink.guards), sink.buffer);
+    }
+    std::vector<Store> folds;
+    Nest finish{sink.axes, sink.guards};
+    for (const Store& store : sink.stores) {
+      folds.push_back({totals_.offset(total_at(folds.size())), store.value});
+      const ValueId total = append(finish.program, {code::Load{totals_.buffer, folds.back().offset}, totals_.dtype});
+      finish.stores.push_back({store.offset, append_cast(finish.program, total, sink.program[store.value].dtype)});
+    }
+    const std::vector<Guard> guards = joined(kernel_.accumulation->guards, sink.guards);
+    add_folding(nest_for(sink.axes, sink.program, folds, guards), totals_, kernel_.accumulation->op);
+    add(result_.after, std::move(finish), sink.buffer);
+  }
+
+  Kernel kernel_;
+  const std::vector<Buffer>& buffers_;
+  TiledKernel result_;
+  int next_id_ = 0;
+  Variables steps_;
+  std::vector<std::size_t> last_reader_;
+  std::vector<TileArray> results_;  // of the phases so far
+  TileArray totals_;
+  std::set<BufferId> free_;
+};
+
+}  // namespace
+
+TiledKernel lower_kernel(Kernel kernel, const std::vector<Buffer>& buffers) {
+  return Lowering(std::move(kernel), buffers).lower();
+}
+
+}  // namespace wavefuse::core::cpu

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cpu/strip_program.hpp"
+
+namespace wavefuse::core::cpu {
+
+// Runs a nest over one tile, strip by strip.
+class NestRunner {
+ public:
+  NestRunner(const Nest& nest, const Tiling& tiling);
+
+  const StripProgram& program() const { return program_; }
+  // The frame gives the tile's numbers.
+  void run(Frame& frame) const;
+
+ private:
+  struct Loop {
+    Variable variable;
+    int stride = 1;
+    std::optional<TiledVariable> tiled;
+  };
+
+  static Variables variables_of(const Nest& nest, const Tiling& tiling);
+  void run_from(std::size_t depth, Frame& frame, Block strip) const;
+
+  StripShape shape_;
+  StripProgram program_;
+  std::vector<Loop> loops_;
+};
+
+}  // namespace wavefuse::core::cpu

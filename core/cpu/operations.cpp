@@ -1,0 +1,149 @@
+#include "cpu/operations.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numbers>
+
+#include "cpu/dispatch.hpp"
+#include "cpu/elementwise.hpp"
+
+namespace wavefuse::core::cpu {
+namespace {
+
+using Offsets = std::array<std::int64_t, strip_capacity>;
+
+std::int64_t place_of(const Block& block, const Block& strip) {
+  return std::int64_t{block.first_row} * strip.columns + block.first_column;
+}
+
+// Powers of exp(-2 pi i / n), each as the product of entries from two tables of about sqrt(n).
+class UnitRoots {
+ public:
+  explicit UnitRoots(std::int64_t n) : n_(n) {
+    while ((n - 1) >> (2 * shift_) != 0) ++shift_;
+    for (std::int64_t k = 0; k < std::int64_t{1} << shift_; ++k) {
+      fine_.push_back(exactly(k));
+      coarse_.push_back(exactly(k << shift_));
+    }
+  }
+
+  std::complex<double> power(std::int64_t row, std::int64_t column) const {
+    __extension__ using Wide = __int128;
+    std::int64_t k = 0;
+    if (__builtin_mul_overflow(row, column, &k)) k = static_cast<std::int64_t>(Wide{row} * column % n_);
+    if (k < 0 || k >= n_) k = floor_mod(k, n_);
+    return coarse_[k >> shift_] * fine_[k & ((std::int64_t{1} << shift_) - 1)];
+  }
+
+ private:
+  std::complex<double> exactly(std::int64_t k) const {
+    return std::complex<double>(std::polar(1.0L, -2 * std::numbers::pi_v<long double> * k / n_));
+  }
+
+  std::int64_t n_;
+  int shift_ = 0;
+  std::vector<std::complex<double>> fine_;
+  std::vector<std::complex<double>> coarse_;
+};
+
+}  // namespace
+
+Operation scalar_operation(std::complex<double> value, DType dtype) {
+  const DType wide = floating_type(is_complex(dtype), true);
+  return [value, cast = element_loop(ScalarOp::cast, dtype, {wide})](const Frame&, Block, std::byte* out) {
+    cast(out, &value, nullptr, nullptr, 1);
+    return out;
+  };
+}
+
+Operation position_operation(StripIndex index) {
+  return [index = std::move(index)](const Frame& frame, Block strip, std::byte* out) {
+    Offsets positions;
+    index.evaluate(frame, strip, positions.data());
+    std::copy_n(positions.begin(), strip.count(), reinterpret_cast<double*>(out));
+    return out;
+  };
+}
+
+Operation twiddle_operation(StripIndex row, StripIndex column, std::int64_t n, DType dtype) {
+  return with_floating_part(dtype, [&]<class T>(T) -> Operation {
+    return [row = std::move(row), column = std::move(column), roots = UnitRoots(n)](const Frame& frame, Block strip,
+                                                                                    std::byte* out) {
+      Offsets rows;
+      Offsets columns;
+      row.evaluate(frame, strip, rows.data());
+      column.evaluate(frame, strip, columns.data());
+      auto* results = reinterpret_cast<std::complex<T>*>(out);
+      for (int i = 0; i < strip.count(); ++i) results[i] = std::complex<T>(roots.power(rows[i], columns[i]));
+      return out;
+    };
+  });
+}
+
+Operation load_operation(BufferId buffer, StripIndex offset, DType dtype, bool borrow) {
+  const Mover mover(dtype);
+  if (offset.is_scattered()) {
+    return [=, offset = std::move(offset)](const Frame& frame, Block strip, std::byte* out) {
+      Offsets offsets;
+      offset.evaluate(frame, strip, offsets.data());
+      mover.gather(out, frame.address(buffer), offsets.data(), strip.count());
+      return out;
+    };
+  }
+  return [=, offset = std::move(offset), size = size_of(dtype)](const Frame& frame, Block strip, std::byte* out) {
+    const std::byte* result = out;
+    offset.for_each_piece(frame, strip, [&](const Block& block, const Linear& linear) {
+      const std::byte* from = frame.address(buffer) + linear.first * size;
+      if (borrow && block.count() == strip.count() && linear.is_dense(block)) {
+        result = from;
+      } else {
+        mover.copy(
+            {out + place_of(block, strip) * size, {strip.columns, 1}, from, linear.strides, block.rows, block.columns});
+      }
+    });
+    return result;
+  };
+}
+
+Operation select_operation(StripGuards guards, ValueId inside, ValueId outside, DType dtype) {
+  return [=, guards = std::move(guards), mover = Mover(dtype), size = size_of(dtype)](const Frame& frame, Block strip,
+                                                                                      std::byte* out) {
+    std::array<bool, strip_capacity> mask;
+    const Holds holds = guards.test(frame, strip, mask.data());
+    std::memcpy(out, frame.values[holds == Holds::everywhere ? inside : outside], strip.count() * size);
+    if (holds == Holds::in_part) mover.blend(out, frame.values[inside], mask.data(), strip.count());
+    return out;
+  };
+}
+
+Operation spread_operation(ValueId value, DType dtype) {
+  return [value, mover = Mover(dtype)](const Frame& frame, Block strip, std::byte* out) {
+    mover.copy({out, {0, 1}, frame.values[value], {0, 0}, 1, strip.count()});
+    return out;
+  };
+}
+
+Writer store_writer(BufferId buffer, StripIndex offset, DType dtype, std::optional<ReduceOp> fold) {
+  const Mover mover(dtype);
+  const MoveLoop move = fold ? fold_loop(*fold, dtype) : mover.copy;
+  const std::int64_t size = size_of(dtype);
+  const std::int64_t stored_size = fold ? size_of(floating_type(is_complex(dtype), true)) : size;
+  return [=, offset = std::move(offset)](const Frame& frame, Block strip, const std::byte* values, const bool* mask) {
+    std::byte* memory = frame.address(buffer);
+    if (mask == nullptr && !offset.is_scattered()) {
+      return offset.for_each_piece(frame, strip, [&](const Block& block, const Linear& linear) {
+        const std::byte* from = values + place_of(block, strip) * size;
+        move(
+            {memory + linear.first * stored_size, linear.strides, from, {strip.columns, 1}, block.rows, block.columns});
+      });
+    }
+    std::array<bool, strip_capacity> everywhere;
+    everywhere.fill(true);
+    Offsets offsets;
+    offset.evaluate(frame, strip, offsets.data());
+    mover.scatter(memory, offsets.data(), values, mask == nullptr ? everywhere.data() : mask, strip.count());
+  };
+}
+
+}  // namespace wavefuse::core::cpu

@@ -1,0 +1,203 @@
+#include "cpu/strip_program.hpp"
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
+#include "cpu/elementwise.hpp"
+
+namespace wavefuse::core::cpu {
+
+class StripProgram::Compiler {
+ public:
+  Compiler(StripProgram& result, const Nest& nest, const Variables& loops, const StripShape& shape)
+      : result_(result),
+        nest_(nest),
+        context_{nest.program, shape, values_varying_with(nest.program, {shape.row, shape.column})},
+        changing_(values_varying_with(nest.program, loops)),
+        last_use_(nest.program.size()),
+        places_(nest.program.size()) {}
+
+  void compile() {
+    result_.value_count_ = nest_.program.size();
+    find_last_uses();
+    for (ValueId value = 0; value < end(); ++value) add_instruction(value);
+    for (const Store& store : nest_.stores) {
+      const StripIndex offset(store.offset, context_);
+      result_.outputs_.push_back(
+          {store_writer(nest_.buffer, offset, dtype_of(store.value), nest_.fold), as_strip(store.value)});
+    }
+    if (!nest_.guards.empty()) result_.guards_.emplace(nest_.guards, context_);
+    if (can_write_directly()) {
+      result_.shortcut_ = {nest_.buffer, StripIndex(nest_.stores[0].offset, context_), size_of(dtype_of(end() - 1))};
+    }
+  }
+
+ private:
+  ValueId end() const { return static_cast<ValueId>(nest_.program.size()); }
+  DType dtype_of(ValueId value) const { return nest_.program[value].dtype; }
+  bool varies(ValueId value) const { return context_.varying[value]; }
+  std::int64_t strip_bytes(ValueId value) const { return size_of(dtype_of(value)) * strip_capacity; }
+
+  void find_last_uses() {
+    for (ValueId value = 0; value < end(); ++value) {
+      for (const ValueId operand : operands_of(nest_.program[value])) last_use_[operand] = value;
+    }
+    const auto keep_values_in = [&](const Index& index) {
+      for (const ValueId operand : operands_of({code::Position{index}})) {
+        last_use_[operand] = end();
+        addresses_need_last_ = addresses_need_last_ || operand == end() - 1;
+      }
+    };
+    for (const Guard& guard : nest_.guards) keep_values_in(guard.index);
+    for (const Store& store : nest_.stores) {
+      keep_values_in(store.offset);
+      last_use_[store.value] = end();
+    }
+  }
+
+  bool can_write_directly() const {
+    if (nest_.fold || nest_.stores.size() != 1 || nest_.stores[0].value != end() - 1) return false;
+    return varies(end() - 1) && !addresses_need_last_;
+  }
+
+  std::int64_t fresh_register(std::int64_t bytes) {
+    return std::exchange(result_.register_bytes_, result_.register_bytes_ + ceil_div(bytes, 64) * 64);
+  }
+
+  // Reusing registers keeps a long program within the first-level cache.
+  std::int64_t shared_register(std::int64_t bytes) {
+    std::vector<std::int64_t>& free = free_registers_[bytes];
+    if (free.empty()) return fresh_register(bytes);
+    const std::int64_t place = free.back();
+    free.pop_back();
+    return place;
+  }
+
+  void add_action(ValueId source, Action action) {
+    (changing_[source] ? result_.each_strip_ : result_.invariant_).push_back(std::move(action));
+  }
+
+  void add_instruction(ValueId value) {
+    Operation operation =
+        std::visit([&](const auto& code) { return operation_for(code, value); }, nest_.program[value].code);
+    places_[value] = varies(value) ? shared_register(strip_bytes(value)) : fresh_register(size_of(dtype_of(value)));
+    add_action(value, {std::move(operation), value, places_[value], !varies(value)});
+    for (const ValueId operand : operands_of(nest_.program[value])) {
+      if (!varies(operand) || last_use_[operand] != value) continue;
+      free_registers_[strip_bytes(operand)].push_back(places_[operand]);
+      last_use_[operand] = -1;
+    }
+  }
+
+  // The value with an element for each point of the strip.
+  ValueId as_strip(ValueId value) {
+    if (varies(value)) return value;
+    const auto [entry, added] = spread_.try_emplace(value, static_cast<ValueId>(result_.value_count_));
+    if (added) {
+      ++result_.value_count_;
+      add_action(value,
+                 {spread_operation(value, dtype_of(value)), entry->second, fresh_register(strip_bytes(value)), false});
+    }
+    return entry->second;
+  }
+
+  ValueId argument(ValueId operand, ValueId user) { return varies(user) ? as_strip(operand) : operand; }
+
+  Operation operation_for(const code::Scalar& scalar, ValueId value) const {
+    return scalar_operation(scalar.value, dtype_of(value));
+  }
+
+  Operation operation_for(const code::Position& position, ValueId /*value*/) const {
+    return position_operation({position.index, context_});
+  }
+
+  Operation operation_for(const code::Twiddle& twiddle, ValueId value) const {
+    return twiddle_operation({twiddle.row, context_}, {twiddle.column, context_}, twiddle.n, dtype_of(value));
+  }
+
+  static Operation operation_for(const code::Read& /*read*/, ValueId /*value*/) {
+    throw std::logic_error("a read was not lowered to a load");
+  }
+
+  Operation operation_for(const code::Load& load, ValueId value) const {
+    const bool same_element = nest_.stores.size() == 1 && nest_.stores[0].offset == load.offset;
+    const bool borrow = load.buffer != nest_.buffer || (same_element && varies(value));
+    return load_operation(load.buffer, {load.offset, context_}, dtype_of(value), borrow);
+  }
+
+  Operation operation_for(const code::Select& select, ValueId value) {
+    const ValueId inside = argument(select.inside, value);
+    const ValueId outside = argument(select.outside, value);
+    return select_operation({{{select.index, select.count}}, context_}, inside, outside, dtype_of(value));
+  }
+
+  Operation operation_for(const code::Apply& apply, ValueId value) {
+    std::vector<ValueId> args = apply.args;
+    const bool commutes = apply.op == ScalarOp::add || apply.op == ScalarOp::multiply;
+    if (commutes && !varies(args[0]) && dtype_of(args[0]) == dtype_of(args[1])) std::swap(args[0], args[1]);
+    std::vector<DType> dtypes(args.size());
+    std::transform(args.begin(), args.end(), dtypes.begin(), [&](ValueId arg) { return dtype_of(arg); });
+
+    ElementLoop loop = nullptr;
+    if (args.size() == 2 && !varies(args[1])) loop = element_loop_with_scalar(apply.op, dtype_of(value), dtypes);
+    if (loop == nullptr) {
+      loop = element_loop(apply.op, dtype_of(value), dtypes);
+      for (ValueId& arg : args) arg = argument(arg, value);
+    }
+    args.resize(3, args[0]);
+    return [loop, a = args[0], b = args[1], c = args[2]](const Frame& frame, Block strip, std::byte* out) {
+      loop(out, frame.values[a], frame.values[b], frame.values[c], strip.count());
+      return out;
+    };
+  }
+
+  StripProgram& result_;
+  const Nest& nest_;
+  IndexContext context_;
+  std::vector<bool> changing_;
+  std::vector<ValueId> last_use_;
+  std::vector<std::int64_t> places_;
+  std::map<std::int64_t, std::vector<std::int64_t>> free_registers_;  // by size
+  std::map<ValueId, ValueId> spread_;
+  bool addresses_need_last_ = false;
+};
+
+StripProgram::StripProgram(const Nest& nest, const Variables& loops, const StripShape& shape) {
+  Compiler(*this, nest, loops, shape).compile();
+}
+
+void StripProgram::perform(const Action& action, Frame& frame, Block strip) {
+  frame.values[action.value] =
+      action.operation(frame, action.uniform ? Block{} : strip, frame.registers + action.place);
+}
+
+void StripProgram::prepare(Frame& frame, Block largest) const {
+  for (const Action& action : invariant_) perform(action, frame, largest);
+}
+
+void StripProgram::run(Frame& frame, Block strip) const {
+  const std::size_t count = each_strip_.size() - (shortcut_ ? 1 : 0);
+  for (std::size_t i = 0; i < count; ++i) perform(each_strip_[i], frame, strip);
+
+  std::array<bool, strip_capacity> mask;
+  const Holds holds = guards_ ? guards_->test(frame, strip, mask.data()) : Holds::everywhere;
+  if (holds == Holds::nowhere) return;
+
+  if (shortcut_) {
+    const Action& last = each_strip_.back();
+    const std::optional<Linear> linear = shortcut_->offset.whole(frame, strip);
+    if (holds == Holds::everywhere && linear && linear->is_dense(strip)) {
+      std::byte* target = frame.address(shortcut_->buffer) + linear->first * shortcut_->element_bytes;
+      frame.values[last.value] = last.operation(frame, strip, target);
+      if (frame.values[last.value] == target) return;
+    } else {
+      perform(last, frame, strip);
+    }
+  }
+  for (const Output& output : outputs_) {
+    output.writer(frame, strip, frame.values[output.value], holds == Holds::in_part ? mask.data() : nullptr);
+  }
+}
+
+}  // namespace wavefuse::core::cpu
