@@ -1,0 +1,3 @@
+find_package(yaml-cpp REQUIRED)
+wavefuse_core_library(wavefuse_config wavefuse_graph)
+target_link_libraries(wavefuse_config PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
