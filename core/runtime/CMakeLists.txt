@@ -1,0 +1,1 @@
+wavefuse_core_library(wavefuse_runtime wavefuse_registry wavefuse_passes wavefuse_cache)

@@ -1,0 +1,28 @@
+// Finding devices through the back end modules.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/backend.hpp"
+
+namespace wavefuse::core {
+
+struct DeviceChoice {
+  enum class Kind : std::uint8_t { automatic, cpu, cuda };
+  Kind kind = Kind::automatic;
+  std::vector<int> indices;  // of GPUs; empty for the best one
+};
+
+// "auto", "cpu", "cuda", "cuda:N" or "cuda:N,M,...".
+DeviceChoice parse_device(std::string_view text);
+
+// "cpu" or "cuda". Loads its module on first use, and throws an Error that says why if it cannot.
+Backend& backend(std::string_view name);
+
+// A named device never falls back. `threads` is for the CPU, where 0 means all.
+std::unique_ptr<Device> open_device(const DeviceChoice& choice, int threads = 0);
+
+}  // namespace wavefuse::core

@@ -1,0 +1,38 @@
+// A file that appears whole or not at all.
+#pragma once
+
+#include <string>
+
+namespace wavefuse::core {
+
+// A temporary file beside its destination, which is removed unless it is published. A pipe or a device has none, and
+// is written directly.
+class PendingFile {
+ public:
+  explicit PendingFile(const std::string& destination);
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+  ~PendingFile();
+
+  const std::string& writable_path() const { return temporary_.empty() ? destination_ : temporary_; }
+  // Waits until the data is on the disk, which is when a full one may first show.
+  void flush() const;
+  void publish();
+
+ private:
+  void forget();
+
+  std::string destination_;
+  std::string temporary_;
+};
+
+// Rejects a destination that plainly cannot be written.
+void check_writable(const std::string& destination);
+// With links followed. The file need not exist.
+std::string real_path(const std::string& path);
+bool is_standard_output(const std::string& path);
+
+// Removes every temporary file. It is safe in a signal handler.
+void remove_pending_files();
+
+}  // namespace wavefuse::core

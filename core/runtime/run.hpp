@@ -1,0 +1,43 @@
+// Running a job from its sources to its sinks.
+#pragma once
+
+#include "runtime/devices.hpp"
+#include "runtime/execute.hpp"
+#include "runtime/job.hpp"
+#include "runtime/verify.hpp"
+
+namespace wavefuse::core {
+
+// `done` and `total` are bytes. `total` is 0 if it is not known.
+using Progress = std::function<void(std::string_view activity, std::int64_t done, std::int64_t total)>;
+
+struct RunOptions {
+  DeviceChoice device;
+  int threads = 0;
+  ExecuteOptions execute;
+  std::int64_t chunk = 0;         // input samples at a time; 0 leaves it to the runner
+  std::int64_t memory_bytes = 0;  // a cap on working memory; 0 for none
+  bool verify = false;
+  std::optional<double> tolerance;
+  std::function<void(const DeviceInfo&)> started = [](const DeviceInfo&) {};  // once the config has passed its checks
+  Progress progress = [](std::string_view, std::int64_t, std::int64_t) {};
+};
+
+struct RunReport {
+  std::vector<OutputReport> outputs;  // empty if `verification` failed, since no file is written then
+  Verification verification;
+};
+
+RunReport run_job(Job& job, const RunOptions& options);
+
+// Holds every input and output in memory at once.
+RunReport run_whole(Job& job, const RunOptions& options);
+
+// Fills the source's `stored`, and so learns a length that was not known. A generator runs on `device`.
+void load_source(Source& source, Device& device, const Progress& progress);
+
+// Stages that have no CUDA code, and so move data to the host and back, as warnings.
+void warn_of_transfers(const Plan& plan, const Warn& warn);
+bool runs_on_host(const Plan& plan, const Step& step);
+
+}  // namespace wavefuse::core

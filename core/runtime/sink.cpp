@@ -1,0 +1,117 @@
+#include "runtime/sink.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/layout.hpp"
+
+namespace wavefuse::core {
+namespace {
+
+// From the layout's order of axes to C order.
+HostBuffer in_c_order(ConstHostSpan stored, const wf_layout& layout, const Sizes& sizes, std::int64_t value_bytes) {
+  Sizes strides(sizes.size());
+  std::int64_t stride = value_bytes;
+  for (int position = layout.rank - 1; position >= 0; --position) {
+    strides[layout.order[position]] = std::exchange(stride, stride * sizes[layout.order[position]]);
+  }
+  HostBuffer result(stored.size());
+  for (std::int64_t flat = 0; flat < std::ssize(stored) / value_bytes; ++flat) {
+    std::int64_t offset = 0;
+    std::int64_t rest = flat;
+    for (int axis = layout.rank - 1; axis >= 0; rest /= sizes[axis--]) offset += rest % sizes[axis] * strides[axis];
+    std::copy_n(stored.data() + offset, value_bytes, result.span().data() + flat * value_bytes);
+  }
+  return result;
+}
+
+}  // namespace
+
+OutputSink::OutputSink(std::string name, const Node& value, std::unique_ptr<FileWriter> file, bool print, Warn warn)
+    : report_{std::move(name), value.dtype},
+      layout_(file ? file->layout() : plain_layout(value.dtype, value.shape)),
+      file_(std::move(file)),
+      warn_(std::move(warn)),
+      print_(print) {
+  if (!file_) return;
+  report_.destination = file_->spec().path;
+  const wf_layout own = plain_layout(value.dtype, value.shape);
+  const bool same_shape = std::equal(own.shape, own.shape + own.rank, layout_.shape, layout_.shape + layout_.rank);
+  if (!same_shape || (is_complex(value.dtype) && !is_complex(logical_dtype(layout_)))) {
+    reject(fmt::format("'{}' cannot hold {}", report_.destination, describe(value)));
+  }
+}
+
+NodeId OutputSink::arrange(Builder& builder, NodeId value) const {
+  if (std::is_sorted(layout_.order, layout_.order + layout_.rank)) return value;
+  return builder.transpose(value, Axes(layout_.order, layout_.order + layout_.rank));
+}
+
+int OutputSink::leading_axis() const { return slowest_axis(layout_); }
+
+void OutputSink::open() {
+  if (file_) file_->create();
+}
+
+void OutputSink::append(std::int64_t count, ConstHostSpan data) {
+  if (count == 0) return;
+  length_ += count;
+  report_.summary.add(report_.dtype, data);
+  if (print_) kept_.insert(kept_.end(), data.begin(), data.end());
+  if (file_) write(count, data);
+}
+
+void OutputSink::write(std::int64_t count, ConstHostSpan data) {
+  const DType dtype = report_.dtype;
+  if (stored_dtype(layout_) == dtype && logical_dtype(layout_) == dtype && layout_.scaled == 0) {
+    return file_->append(count, data);
+  }
+  constexpr std::int64_t piece_bytes = std::int64_t{4} << 20;
+  const std::int64_t given_row = std::ssize(data) / count;
+  const std::int64_t stored_row =
+      given_row / size_of(dtype) * size_of(static_cast<DType>(layout_.dtype)) * (layout_.pairs != 0 ? 2 : 1);
+  const std::int64_t rows = std::clamp<std::int64_t>(piece_bytes / std::max<std::int64_t>(stored_row, 1), 1, count);
+  const HostBuffer stored(rows * stored_row);
+  const bool scaled = layout_.scaled != 0;
+  std::vector<std::complex<double>> with_zeros;  // a real value in a complex file
+  for (std::int64_t start = 0; start < count; start += rows) {
+    const std::int64_t taken = std::min(rows, count - start);
+    ConstHostSpan piece = data.subspan(start * given_row, taken * given_row);
+    DType piece_dtype = dtype;
+    if (!is_complex(dtype) && is_complex(logical_dtype(layout_))) {
+      with_zeros.resize(piece.size() / size_of(dtype));
+      for (std::size_t i = 0; i < with_zeros.size(); ++i) with_zeros[i] = number_at(dtype, piece, i).value;
+      piece = std::as_bytes(std::span(with_zeros));
+      piece_dtype = DType::complex128;
+    }
+    clipped_ += convert_parts(piece_dtype, piece, static_cast<DType>(layout_.dtype), stored.span(),
+                              scaled ? layout_.scale : 1, scaled ? layout_.offset : 0);
+    file_->append(taken, stored.span().first(taken * stored_row));
+  }
+}
+
+OutputReport OutputSink::finish() {
+  report_.sizes.assign(layout_.shape, layout_.shape + layout_.rank);
+  if (layout_.rank > 0) report_.sizes[leading_axis()] = length_;
+  if (print_) report_.values = in_c_order(kept_, layout_, report_.sizes, size_of(report_.dtype));
+  if (file_) file_->commit();
+  if (clipped_ > 0) {
+    warn_(fmt::format("{} sample{} of '{}' clipped in '{}'; scale it down first, as 'normalize: peak' does", clipped_,
+                      clipped_ == 1 ? "" : "s", report_.name, report_.destination),
+          {});
+  }
+  return std::move(report_);
+}
+
+std::vector<OutputReport> commit(std::vector<OutputSink>& sinks) {
+  std::vector<OutputReport> reports;
+  reports.reserve(sinks.size());
+  for (OutputSink& sink : sinks) reports.push_back(sink.finish());
+  for (OutputSink& sink : sinks) {
+    if (sink.file_) sink.file_->publish();
+  }
+  return reports;
+}
+
+}  // namespace wavefuse::core

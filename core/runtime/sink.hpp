@@ -1,0 +1,56 @@
+// Where an output's samples go.
+#pragma once
+
+#include <optional>
+
+#include "graph/builder.hpp"
+#include "runtime/data_file.hpp"
+#include "runtime/host_array.hpp"
+#include "runtime/summary.hpp"
+
+namespace wavefuse::core {
+
+struct OutputReport {
+  std::string name;
+  DType dtype = DType::float32;
+  Sizes sizes;
+  std::string destination;  // empty if it has no file
+  Summary summary;
+  std::optional<HostBuffer> values;  // in C order, if they are to be printed
+};
+
+// Takes a graph's output in pieces along its first axis. The graph puts the axes in the file's order. Any change of
+// type happens here, where clipping can be counted and NaN is still visible.
+class OutputSink {
+ public:
+  // `file` may be null.
+  OutputSink(std::string name, const Node& value, std::unique_ptr<FileWriter> file, bool print, Warn warn);
+
+  // The value as `append` takes it.
+  NodeId arrange(Builder& builder, NodeId value) const;
+  // The value's axis that comes first once it is arranged.
+  int leading_axis() const;
+  const FileWriter* file() const { return file_.get(); }
+
+  void open();
+  // Adds `count` indices of the leading axis. An array of rank 0 is one index.
+  void append(std::int64_t count, ConstHostSpan data);
+
+  // Finishes every file, and only then moves each into place.
+  friend std::vector<OutputReport> commit(std::vector<OutputSink>& sinks);
+
+ private:
+  void write(std::int64_t count, ConstHostSpan data);
+  OutputReport finish();
+
+  OutputReport report_;
+  wf_layout layout_;
+  std::unique_ptr<FileWriter> file_;
+  Warn warn_;
+  bool print_;
+  std::vector<std::byte> kept_;
+  std::int64_t length_ = 0;
+  std::int64_t clipped_ = 0;
+};
+
+}  // namespace wavefuse::core

@@ -1,0 +1,166 @@
+#include "runtime/source.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "runtime/generated.hpp"
+#include "runtime/layout.hpp"
+
+namespace wavefuse::core {
+namespace {
+
+std::shared_ptr<FileReader> open_file(const Registry& registry, const FileSpec& spec, const Warn& warn) {
+  auto reader = std::make_shared<FileReader>(registry, spec, warn);
+  reader->open();
+  return reader;
+}
+
+// The entry's `format` is used only if the file cannot be read without it, and its `select` only if it can be read
+// with it. If nothing works, the plainest attempt's fault is the one to report.
+std::shared_ptr<FileReader> open_replacement(const std::string& text, const InputEntry& entry, const Registry& registry,
+                                             const Warn& warn) {
+  FileSpec plain = split_selection(text);
+  plain.name = entry.name;
+  FileSpec formatted = plain;
+  formatted.format = entry.format.text;
+  if (plain.path == "-") return open_file(registry, formatted, warn);
+  if (entry.select && plain.select.empty()) {
+    try {
+      return open_file(registry, {plain.path, entry.name, entry.select.text}, warn);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): this file has no such variable
+    }
+  }
+  try {
+    return open_file(registry, plain, warn);
+  } catch (const Error&) {
+    const FormatInfo* format = registry.format_for(plain.path, false);
+    if (!entry.format || (format != nullptr && format != &registry.raw_format(false))) throw;
+  }
+  return open_file(registry, formatted, warn);
+}
+
+// Integers of the entry's `format` are decoded, with I and Q along the last axis. Any other array is taken as it is.
+void describe_array(Source& source, const ArraySpec& array, const InputEntry& entry) {
+  for (const std::int64_t length : array.sizes) {
+    if (length < 0) reject(fmt::format("a length cannot be {}", length));
+  }
+  if (!array.strides.empty() && array.strides.size() != array.sizes.size()) reject("each axis needs one stride");
+  source.layout = plain_layout(array.dtype, shape_of(array.sizes));
+  source.strides = array.strides;
+  if (!entry.format || !is_integer(array.dtype)) return;
+  wf_layout decoded = source.layout;
+  at_location(entry.format.location(), [&] { set_datatype(decoded, entry.format.text); });
+  if (decoded.dtype != source.layout.dtype) return;
+  if (decoded.pairs != 0) {
+    if (array.sizes.empty() || array.sizes.back() % 2 != 0) {
+      reject(fmt::format("as {}, the last axis holds I and Q in turn, so its length must be even", entry.format.text));
+    }
+    if (array.sizes.size() > 1 && array.sizes.back() == 2) {
+      --decoded.rank;
+    } else {
+      decoded.shape[decoded.rank - 1] /= 2;
+      if (!array.strides.empty()) source.strides.insert(source.strides.end() - 1, 2 * array.strides.back());
+    }
+  }
+  source.layout = decoded;
+}
+
+void set_step(Axis& axis, double step, std::string_view unit, bool replaced) {
+  if (replaced && axis.stated != 0) return;
+  axis.stated = 1;
+  axis.step = step;
+  set_unit(axis, unit);
+}
+
+double positive(const Yaml& scalar, const Scope& earlier) {
+  const double value = earlier.real(scalar, no_value);
+  if (value <= 0) reject_at(scalar.location(), fmt::format("this must be above 0, not {}", value));
+  return value;
+}
+
+void apply_steps(Source& source, const InputEntry& entry, bool replaced, const Scope& earlier) {
+  std::vector<Axis>& axes = source.axes;
+  axes.resize(source.layout.rank, plain_axis());
+  if (entry.rate) {
+    const double rate = positive(entry.rate, earlier);
+    if (!axes.empty()) set_step(axes.back(), 1 / rate, "s", replaced);
+  }
+  if (!entry.spacing) return;
+  const auto steps = entry.spacing.is(Yaml::Kind::list) ? entry.spacing.items : std::vector(axes.size(), entry.spacing);
+  if (steps.size() != axes.size() && !replaced) {
+    reject_at(entry.spacing.location(),
+              fmt::format("'spacing' has {} steps, but the input has {} axes", steps.size(), axes.size()));
+  }
+  for (std::size_t back = 1; back <= std::min(steps.size(), axes.size()); ++back) {
+    set_step(axes[axes.size() - back], positive(steps[steps.size() - back], earlier), "", replaced);
+  }
+}
+
+void apply_offset(wf_layout& layout, const InputEntry& entry, bool replaced, const Scope& earlier) {
+  if (!entry.offset) return;
+  const double offset = earlier.real(entry.offset, no_value);
+  if (layout.scaled == 0 && !replaced) {
+    reject_at(entry.offset.location(), "'offset' applies to audio and IQ integers, which this input does not hold",
+              "subtract it with the 'convert' stage");
+  }
+  wf_layout meant = layout;
+  if (replaced && entry.format) set_datatype(meant, entry.format.text);
+  const bool suits = entry.format ? meant.dtype == layout.dtype : layout.offset != 0;
+  if (layout.scaled != 0 && (!replaced || suits)) layout.offset = offset;
+}
+
+}  // namespace
+
+FileSpec split_selection(const std::string& text) {
+  const std::size_t mark = text.rfind('#');
+  if (mark == std::string::npos || access(text.c_str(), F_OK) == 0) return {.path = text};
+  return {.path = text.substr(0, mark), .select = text.substr(mark + 1)};
+}
+
+Source open_source(const InputEntry& entry, const Replacement& replacement, int position, const Scope& earlier,
+                   const Registry& registry, const Warn& warn) {
+  Source source{.name = entry.name, .location = entry.location};
+  const bool replaced = replacement.file || replacement.array;
+  if (replacement.array) {
+    source.origin = "the caller";
+    describe_array(source, *replacement.array, entry);
+  } else if (replacement.file) {
+    source.file = open_replacement(*replacement.file, entry, registry, warn);
+  } else if (entry.file) {
+    const FileSpec spec{entry.file.text, entry.name, entry.select.text, entry.format.text};
+    at_location(entry.file.location(), [&] { source.file = open_file(registry, spec, warn); });
+    source.convert_to = entry.dtype;
+  } else if (entry.values) {
+    source.origin = "listed values";
+    list_values(source, entry, earlier);
+  } else if (entry.generate) {
+    source.origin = "generated";
+    at_location(entry.shape.location(), [&] {
+      source.layout = plain_layout(DType::float32, generated_shape(entry, earlier));
+      check_layout(source.layout);
+    });
+  } else {
+    reject(fmt::format("input '{}' has no source", entry.name),
+           fmt::format("give it 'file', 'values' or 'generate', or pass -i {}=FILE", entry.name));
+  }
+  if (source.file) {
+    source.origin = source.file->spec().path;
+    source.layout = source.file->layout();
+    source.axes = source.file->axes();
+  }
+  apply_steps(source, entry, replaced, earlier);
+  if (entry.generate && !replaced) describe_generator(source, entry, position, earlier);
+  apply_offset(source.layout, entry, replaced, earlier);
+  return source;
+}
+
+NodeId add_source(Builder& builder, const Source& source, const Shape& shape) {
+  const wf_layout& layout = source.layout;
+  NodeId value =
+      decode(builder, builder.input(stored_dtype(layout), stored_shape(layout, shape), source.strides), layout);
+  if (source.convert_to) value = builder.cast(value, *source.convert_to);
+  for (int axis = 0; axis < layout.rank; ++axis) value = builder.with_axis(value, axis, source.axes[axis]);
+  return layout.quantity == WF_QUANTITY_UNKNOWN ? value : builder.with_quantity(value, layout.quantity);
+}
+
+}  // namespace wavefuse::core
