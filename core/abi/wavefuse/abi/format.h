@@ -18,10 +18,13 @@ typedef struct wf_layout {
   double scale;
 } wf_layout;
 
+/* The file replaces the one that the entry's `select` or `format` was written for, so they apply only where needed. */
+enum { WF_INHERITED_SELECT = 1, WF_INHERITED_FORMAT = 2 };
+
 /* One file that is being read or written. Valid until its reader or writer is closed. */
 typedef struct wf_file {
   uint32_t size;
-  uint32_t reserved;
+  uint32_t inherited;
   wf_reporter reporter;
   const char* path;   /* "-" is standard input or output */
   const char* name;   /* of the config's entry */
@@ -59,8 +62,9 @@ typedef struct wf_format {
   /* Null unless a file can hold several arrays. */
   wf_status (*list)(const wf_file*);
 
-  /* Null if the format cannot be written. Checks that the array can be stored, and changes `layout`, which arrives
-   * as its own dtype in C order, to the one in which `append` wants it. Touches no file. */
+  /* Null if the format cannot be written. Checks that the array can be stored, and changes `layout` to the one in
+   * which `append` wants it. Touches no file. It arrives as its own dtype in C order, except that an axis that is
+   * produced in chunks comes first. A format that keeps that axis first is given the chunks as they come. */
   wf_status (*negotiate)(const wf_file*, wf_layout* layout, const wf_axis* const* axes);
   wf_status (*create)(const wf_file*, const wf_layout* layout, const wf_axis* const* axes, wf_writer** result);
   /* Adds `count` indices of the slowest stored axis. */
