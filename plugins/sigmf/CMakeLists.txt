@@ -1,0 +1,2 @@
+find_package(nlohmann_json REQUIRED)
+wavefuse_builtin_plugin(format_sigmf nlohmann_json::nlohmann_json)

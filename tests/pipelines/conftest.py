@@ -1,0 +1,63 @@
+"""Fixtures for the end-to-end tests, which drive the built command."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import COMMAND, ROOT, Command
+
+
+@pytest.fixture(scope="session")
+def gpu_fault(tmp_path_factory):
+    """Why there is no GPU to test on, or None. With WAVEFUSE_REQUIRE_GPU set, the GPU tests never skip."""
+    if os.environ.get("WAVEFUSE_REQUIRE_GPU"):
+        return None
+    config = tmp_path_factory.mktemp("probe") / "probe.yaml"
+    config.write_text("inputs: {x: {values: [1]}}\noutputs: {x: {}}\n")
+    probe = subprocess.run(
+        [COMMAND, "run", config, "--device", "cuda"],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    return probe.stderr.strip().splitlines()[0] if probe.returncode else None
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    if request.param == "cuda" and (fault := request.getfixturevalue("gpu_fault")):
+        pytest.skip(f"no usable GPU: {fault}")
+    return request.param
+
+
+@pytest.fixture
+def wavefuse(tmp_path):
+    """The command, working in an empty folder, on the CPU."""
+    return Command(tmp_path, ["--device", "cpu"])
+
+
+@pytest.fixture
+def on_device(tmp_path, device):
+    """The command on each back end."""
+    return Command(tmp_path, ["--device", device])
+
+
+@pytest.fixture(params=["fused", "unfused"])
+def backend(request, tmp_path, device):
+    """The command on each back end, fused and unfused."""
+    return Command(
+        tmp_path,
+        ["--device", device] + (["--no-fuse"] if request.param == "unfused" else []),
+    )
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real recordings."""
+    folder = Path(
+        os.environ.get("WAVEFUSE_TEST_DATA", ROOT.parent / "shared" / "data")
+    ).resolve()
+    if not folder.is_dir():
+        pytest.skip(f"no recordings in {folder}: set WAVEFUSE_TEST_DATA")
+    return folder
