@@ -48,7 +48,9 @@ Axes Builder::axes_of(NodeId x, const Axes& axes) const {
 }
 
 NodeId Builder::add(Node node) {
-  if (node.rank() > WF_MAX_RANK) reject(fmt::format("an array may have {} axes, not {}", WF_MAX_RANK, node.rank()));
+  if (node.rank() > WF_MAX_RANK && !any_rank_) {
+    reject(fmt::format("an array may have {} axes, not {}", WF_MAX_RANK, node.rank()));
+  }
   Extent count = 1;
   for (const Extent& extent : node.shape) {
     if (!extent.known()) continue;

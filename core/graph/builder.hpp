@@ -19,6 +19,8 @@ class Builder {
   const Node& operator[](NodeId id) const { return graph_[id]; }
   // New nodes belong to this stage.
   void set_stage(StageId stage) { stage_ = stage; }
+  // Passes split axes, so they may go past WF_MAX_RANK.
+  void allow_any_rank() { any_rank_ = true; }
   // Returns the warnings since the last call.
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
   // Resolves a negative axis, and rejects one that is out of range or listed twice.
@@ -84,6 +86,7 @@ class Builder {
 
   Graph& graph_;
   bool widen_;
+  bool any_rank_ = false;
   StageId stage_ = -1;
   std::vector<std::string> warnings_;
 };

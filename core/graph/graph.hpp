@@ -135,6 +135,7 @@ struct Gather {  // arguments: table, indices
 struct Fft {  // a real transform's real axis is the last listed
   FftKind kind;
   Axes axes;
+  bool library = false;  // set by passes: cuFFT or FFTW does it, not a kernel of ours
 };
 struct Reduce {  // keeps the reduced axes
   ReduceOp op;
@@ -158,12 +159,17 @@ struct Custom {  // one node for each output; they share `code` and their argume
   std::int64_t split_offset = 0;
 };
 
+struct Materialize {  // added by passes: the argument, written to memory
+  std::string reason;
+  std::int64_t pitch = 0;  // elements from one row to the next, if not dense
+};
+
 }  // namespace op
 
 using Operation =
     std::variant<op::Input, op::Constant, op::Scalar, op::Length, op::Iota, op::Twiddle, op::Map, op::Reshape,
                  op::Broadcast, op::Transpose, op::Slice, op::Pad, op::Roll, op::Frame, op::Concat, op::Gather, op::Fft,
-                 op::Reduce, op::Scan, op::Scatter, op::Convolve, op::Custom>;
+                 op::Reduce, op::Scan, op::Scatter, op::Convolve, op::Custom, op::Materialize>;
 
 struct Node {
   Operation op;

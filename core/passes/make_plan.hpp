@@ -1,16 +1,29 @@
 #pragma once
 
+#include <cstdint>
+#include <vector>
+
 #include "graph/graph.hpp"
 #include "plan/plan.hpp"
 
 namespace wavefuse::core {
 
+// Who computes a transform.
+enum class Transforms : std::uint8_t {
+  best,       // our kernels, unless cuFFT or FFTW should be as fast
+  generated,  // our kernels, wherever they can
+  library     // cuFFT or FFTW; maps still fuse around them
+};
+
 struct PlanOptions {
-  bool fuse = true;                 // if not, each stage's result goes to memory and transforms go to the library
-  bool generate_transforms = true;  // if not, maps still fuse, around library transforms
+  bool fuse = true;  // if not, each stage's result goes to memory and transforms go to the library
+  Transforms transforms = Transforms::best;
 };
 
 // Runs every pass. All of the graph's lengths must be known.
 Plan make_plan(const Graph& graph, const DeviceLimits& limits, const PlanOptions& options = {});
+
+// The options that are worth timing against each other. The first is the default.
+std::vector<PlanOptions> plan_candidates(const DeviceLimits& limits);
 
 }  // namespace wavefuse::core

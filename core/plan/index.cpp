@@ -205,6 +205,12 @@ bool depends_on(const Index& index, Variable variable) {
   return found;
 }
 
+std::optional<bool> lies_within(const Index& index, std::int64_t count) {
+  if (index.high() < 0 || index.low() >= count) return false;
+  if (index.low() >= 0 && index.high() < count) return true;
+  return std::nullopt;
+}
+
 double typical_stride(const Index& index, Variable variable) {
   double stride = 0;
   for (const auto& [atom, coefficient] : index.terms()) {
@@ -244,6 +250,28 @@ Indices unflatten(const Index& flat, const std::vector<std::int64_t>& sizes) {
     rest = rest / sizes[i];
   }
   return indices;
+}
+
+Indices reshape_indices(const Indices& indices, const std::vector<std::int64_t>& from,
+                        const std::vector<std::int64_t>& to) {
+  Indices result;
+  std::size_t used = 0;
+  while (result.size() < to.size()) {
+    // The shortest runs of axes that hold the same elements.
+    std::vector<std::int64_t> run{to[result.size()]};
+    Index flat;
+    for (std::int64_t have = 1, want = run[0]; have != want;) {
+      if (have < want) {
+        flat = flat * from[used] + (from[used] == 1 ? 0 : indices[used]);
+        have *= from[used++];
+      } else {
+        run.push_back(to[result.size() + run.size()]);
+        want *= run.back();
+      }
+    }
+    for (Index& index : unflatten(flat, run)) result.push_back(std::move(index));
+  }
+  return result;
 }
 
 std::string to_string(const Index& index) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -85,6 +86,8 @@ Index substitute(const Index& index, Variable variable, const Index& replacement
 // Visits every atom, nested ones too.
 void for_each_atom(const Index& index, const std::function<void(const Atom&)>& visit);
 bool depends_on(const Index& index, Variable variable);
+// Whether 0 <= index < count, if the bounds decide it.
+std::optional<bool> lies_within(const Index& index, std::int64_t count);
 // How far the index usually moves when the variable grows by one: wraps and clamps are ignored.
 double typical_stride(const Index& index, Variable variable);
 
@@ -93,6 +96,9 @@ std::int64_t point_count(const Variables& variables);
 Index flatten(const Indices& indices, const std::vector<std::int64_t>& sizes);
 Index flatten(const Variables& variables);
 Indices unflatten(const Index& flat, const std::vector<std::int64_t>& sizes);
+// The same element's indices in another shape. Axes that the two shapes share are left alone.
+Indices reshape_indices(const Indices& indices, const std::vector<std::int64_t>& from,
+                        const std::vector<std::int64_t>& to);
 
 std::string to_string(const Index& index);
 

@@ -127,4 +127,10 @@ struct Kernel {
 void for_each_program(const Kernel& kernel, const std::function<void(const Program&)>& visit);
 bool has_transform(const Kernel& kernel);
 
+// Gives each transform phase a tile, so that a tile is used again once nothing later reads it. A phase may take the
+// tile of one that it reads itself. Other phases get -1.
+std::vector<int> assign_tiles(const Kernel& kernel);
+// What one batch row holds on chip.
+std::int64_t on_chip_bytes(const Kernel& kernel);
+
 }  // namespace wavefuse::core

@@ -1,0 +1,129 @@
+#include <algorithm>
+
+#include "passes/passes.hpp"
+#include "passes/rewrite.hpp"
+
+namespace wavefuse::core {
+namespace {
+
+// In rough machine instructions for each element.
+constexpr int costly = 24;
+constexpr int worth_a_pass = 96;
+constexpr std::size_t longest_program = 256;
+constexpr std::int64_t largest_twiddle_table = 16384;
+
+int weight_of(const Node& node) {
+  const auto* map = node.as<op::Map>();
+  if (map == nullptr) return node.as<op::Twiddle>() != nullptr ? costly : 0;
+  switch (map->op) {
+    case ScalarOp::exp:
+    case ScalarOp::log:
+    case ScalarOp::log10:
+    case ScalarOp::sin:
+    case ScalarOp::cos:
+    case ScalarOp::power:
+    case ScalarOp::modulo:
+    case ScalarOp::atan2:
+    case ScalarOp::hypot:
+    case ScalarOp::random:
+      return costly;
+    case ScalarOp::divide:
+    case ScalarOp::sqrt:
+      return 8;
+    default:
+      return 1;
+  }
+}
+
+// What evaluating a node in line takes. A node that is reached through two different views is evaluated twice.
+struct Cone {
+  std::map<std::uint64_t, int> weights;
+  bool large_twiddles = false;
+
+  int weight() const {
+    int total = 0;
+    for (const auto& entry : weights) total += entry.second;
+    return total;
+  }
+};
+
+class Chooser {
+ public:
+  explicit Chooser(const Graph& graph)
+      : graph_(graph),
+        users_(find_users(graph)),
+        constant_(find_constants(graph)),
+        stored_(graph.nodes.size()),
+        cones_(graph.nodes.size()) {}
+
+  std::vector<std::string> choose() && {
+    for (NodeId id = 0; id < std::ssize(graph_.nodes); id++) {
+      const Node& node = graph_[id];
+      if (const auto* written = node.as<op::Materialize>()) stored_[id] = written->reason;
+      if (is_opaque(node)) stored_[id] = "it works on whole buffers";
+      if (is_phase(node) && is_small_constant(id)) stored_[id] = table_reason;
+      if (!stored_[id].empty() || is_phase(node)) continue;
+      for (const NodeId arg : node.args) consider_reuse(node, arg);
+      cones_[id] = cone_of(id);
+      if (cones_[id].weights.size() > longest_program) store(id, "the formula has grown too long for one kernel");
+      for (const NodeId arg : node.args) {
+        if (!users_[arg].empty() && users_[arg].back() == id) cones_[arg] = {};
+      }
+    }
+    return std::move(stored_);
+  }
+
+ private:
+  static constexpr auto table_reason = "it is the same on every run";
+
+  bool is_small_constant(NodeId id) const { return constant_[id] && bytes_of(graph_[id]) <= table_limit_bytes; }
+
+  void store(NodeId id, const std::string& reason) {
+    stored_[id] = reason;
+    cones_[id] = {};
+  }
+
+  void consider_reuse(const Node& user, NodeId arg) {
+    if (user.as<op::Pad>() != nullptr || user.as<op::Concat>() != nullptr || !stored_[arg].empty()) return;
+    const Cone& cone = cones_[arg];
+    const std::int64_t uses = count_of(user) / std::max<std::int64_t>(count_of(graph_[arg]), 1);
+    if (uses < 2 || cone.weight() == 0) return;
+    if (is_small_constant(arg) && !cone.large_twiddles) {
+      store(arg, table_reason);
+    } else if (!constant_[arg] && cone.weight() >= costly && cone.weight() * (uses - 1) > worth_a_pass) {
+      store(arg, "its result is used many times, and costs too much to compute each time");
+    }
+  }
+
+  Cone cone_of(NodeId id) const {
+    const Node& node = graph_[id];
+    const bool moves = is_view(node) && node.shape != graph_[node.args[0]].shape;
+    const bool reorders = moves || (is_view(node) && node.as<op::Reshape>() == nullptr);
+    const auto own = static_cast<std::uint64_t>(id);
+    Cone cone;
+    // A large table of these would take more of the cache's bandwidth than the arithmetic that it saves.
+    cone.large_twiddles =
+        node.as<op::Twiddle>() != nullptr && node.shape[0] != 2 && count_of(node) > largest_twiddle_table;
+    for (const NodeId arg : node.args) {
+      cone.large_twiddles = cone.large_twiddles || cones_[arg].large_twiddles;
+      for (const auto& [key, weight] : cones_[arg].weights) {
+        cone.weights[reorders ? (key + 1) * 0x9e3779b97f4a7c15U ^ own << 32 : key] = weight;
+      }
+    }
+    const bool branches = node.as<op::Concat>() != nullptr || node.as<op::Pad>() != nullptr;
+    if (weight_of(node) > 0 || branches) cone.weights[own] = weight_of(node);
+    return cone;
+  }
+
+  const Graph& graph_;
+  std::vector<std::vector<NodeId>> users_;
+  std::vector<bool> constant_;
+  std::vector<std::string> stored_;
+  std::vector<Cone> cones_;
+};
+
+}  // namespace
+
+std::vector<std::string> choose_stores(const Graph& graph) { return Chooser(graph).choose(); }
+
+}  // namespace wavefuse::core

@@ -1,0 +1,238 @@
+#include "passes/draft.hpp"
+
+#include <algorithm>
+
+#include "passes/inliner.hpp"
+#include "passes/rewrite.hpp"
+#include "passes/tile_budget.hpp"
+
+namespace wavefuse::core {
+namespace {
+
+constexpr std::size_t most_phases = 8;
+constexpr int most_splits = 8;
+constexpr std::int64_t most_accumulator_bytes = 64 << 10;  // they live in registers
+
+template <class List, class Item>
+bool contains(const List& list, const Item& item) {
+  return std::find(list.begin(), list.end(), item) != list.end();
+}
+
+const Axes& own_axes(const Node& node) {
+  const auto* fft = node.as<op::Fft>();
+  return fft != nullptr ? fft->axes : node.as<op::Reduce>()->axes;
+}
+
+Index offset_in(const Storage& storage, const Indices& at) {
+  Index offset;
+  for (std::size_t i = 0; i < storage.strides.size(); i++) offset = offset + at[i] * storage.strides[i];
+  return offset;
+}
+
+// A clamp only keeps a read in bounds while a Select discards its result, so it can go if the tile is large enough.
+Index without_needless_clamp(const Index& index, std::int64_t extent) {
+  if (index.terms().size() != 1 || index.terms()[0].atom.kind != Atom::Kind::clamp) return index;
+  const Index free = *index.terms()[0].atom.operand * index.terms()[0].coefficient + index.constant();
+  return lies_within(free, extent) == true ? free : index;
+}
+
+}  // namespace
+
+Draft::Draft(const Graph& graph, NodeId root, bool accumulate) : graph_(&graph), root_(root) {
+  for (const std::int64_t size : sizes_of(graph[root].shape)) {
+    const Variable variable = new_variable(size);
+    at_.emplace_back(variable);
+    if (size > 1) batch_.push_back(variable);
+  }
+  if (accumulate) serial_ = new_variable(graph[graph[root].args[0]].shape[own_axes(graph[root])[0]].value());
+}
+
+Kernel Draft::lower(const Memory& memory, const Storage& destination, std::set<StageId>& stages,
+                    Accesses& pending) const {
+  const Graph& graph = *graph_;
+  const Inliner::Source source = [&](NodeId id, const Indices& at) -> std::optional<Instruction> {
+    const Node& node = graph[id];
+    const auto member = std::find_if(members_.begin(), members_.end(), [&](const Member& m) { return m.node == id; });
+    if (member != members_.end()) {
+      code::Read read{static_cast<int>(member - members_.begin()), {}};
+      for (std::size_t i = 0; i < member->axes.size(); i++) {
+        const int axis = member->from[i];
+        read.at.push_back(axis < 0 ? Index(member->axes[i])
+                                   : without_needless_clamp(at[axis], node.shape[axis].value()));
+      }
+      return Instruction{std::move(read), node.dtype, node.stage};
+    }
+    if (const auto storage = id == root_ ? std::nullopt : memory(id)) {
+      return Instruction{code::Load{storage->buffer, offset_in(*storage, at)}, node.dtype, node.stage};
+    }
+    if (!is_phase(node)) return std::nullopt;
+    pending[id].push_back(at);
+    return Instruction{code::Load{-1 - id, flatten(at, sizes_of(node.shape))}, node.dtype, node.stage};
+  };
+
+  Kernel kernel{batch_};
+  for (const Member& member : members_) {
+    const Node& node = graph[member.node];
+    Inliner inliner(graph, source, stages);
+    const ValueId value = inliner.element(node.args[0], member.at);
+    Phase phase{member.axes, inliner.program(), value, Reduction{ReduceOp::sum, member.over}, node.stage};
+    if (const auto* fft = node.as<op::Fft>()) {
+      const NodeId signal = fft->kind == FftKind::real_forward ? node.args[0] : member.node;
+      Transform transform{fft->kind, {}, graph[signal].shape[fft->axes.back()].value()};
+      for (const int axis : fft->axes) {
+        transform.axes.push_back(
+            static_cast<int>(std::find(member.from.begin(), member.from.end(), axis) - member.from.begin()));
+      }
+      phase.work = std::move(transform);
+    } else {
+      std::get<Reduction>(phase.work).op = node.as<op::Reduce>()->op;
+    }
+    if (node.stage >= 0) stages.insert(node.stage);
+    kernel.phases.push_back(std::move(phase));
+  }
+
+  Inliner inliner(graph, source, stages);
+  Indices at = at_;
+  if (serial_) {
+    at[own_axes(graph[root_])[0]] = *serial_;
+    kernel.accumulation = {graph[root_].as<op::Reduce>()->op, *serial_};
+    if (graph[root_].stage >= 0) stages.insert(graph[root_].stage);
+  }
+  const ValueId value = inliner.element(serial_ ? graph[root_].args[0] : root_, at);
+  kernel.sink = {sink_axes_, guards_, inliner.program(), destination.buffer, {{offset_in(destination, at_), value}}};
+  return kernel;
+}
+
+Kernel Draft::finish(const Memory& memory, const Storage& destination, std::set<StageId>& stages) const {
+  Accesses pending;
+  return lower(memory, destination, stages, pending);
+}
+
+std::vector<Indices> Draft::accesses_of(NodeId node, const Memory& memory) const {
+  std::set<StageId> stages;
+  Accesses pending;
+  lower(memory, {}, stages, pending);
+  return pending[node];
+}
+
+// After a reshape, one loop of the sink runs over several of the phase's axes. Splits it to match them.
+bool Draft::split_a_loop(const std::vector<Indices>& accesses) {
+  std::optional<Atom> division;
+  const auto look = [&](const Atom& atom) {
+    if (division || atom.kind != Atom::Kind::quotient || atom.operand->terms().size() != 1) return;
+    const auto& [inner, coefficient] = atom.operand->terms()[0];
+    if (inner.kind == Atom::Kind::variable && coefficient == 1 && contains(batch_, Variable{inner.id, inner.high + 1}))
+      division = atom;
+  };
+  for (const Index& index : accesses.front()) for_each_atom(index, look);
+  if (!division) return false;
+
+  const Atom& loop = division->operand->terms()[0].atom;
+  const Variable whole{loop.id, loop.high + 1};
+  const std::int64_t shift = division->operand->constant();
+  const Variable high = new_variable(ceil_div(whole.extent + shift, division->divisor));
+  const Variable low = new_variable(division->divisor);
+  const Index joined = Index(high) * low.extent + low - shift;
+  for (Index& index : at_) index = substitute(index, whole, joined);
+  for (Guard& guard : guards_) guard.index = substitute(guard.index, whole, joined);
+  if (high.extent * low.extent != whole.extent) guards_.push_back({joined, whole.extent});
+  batch_.insert(batch_.erase(std::find(batch_.begin(), batch_.end(), whole)), {high, low});
+  return true;
+}
+
+void Draft::move_on_chip(Variable variable) {
+  std::erase(batch_, variable);
+  sink_axes_.insert(sink_axes_.begin(), variable);
+  for (Member& member : members_) {
+    member.axes.insert(member.axes.begin(), variable);
+    member.from.insert(member.from.begin(), -1);
+  }
+}
+
+// Returns which of the node's axes a batch row fixes, and moves on chip every loop that it cannot leave outside.
+std::vector<bool> Draft::settle_batch(const Node& node, const std::vector<Indices>& accesses) {
+  const auto is_fixed = [&](int axis) {
+    const Index& index = accesses.front()[axis];
+    bool fixed = !contains(own_axes(node), axis);
+    for (const Indices& access : accesses) fixed = fixed && access[axis] == index;
+    for_each_atom(index, [&](const Atom& atom) {
+      const Variable variable{atom.id, atom.high + 1};
+      if (!atom.operand)
+        fixed = fixed && atom.kind == Atom::Kind::variable && (contains(batch_, variable) || serial_ == variable);
+    });
+    return fixed;
+  };
+  std::vector<bool> outer(node.rank());
+  const auto must_move = [&](Variable variable) {
+    bool selects_row = false;
+    for (int axis = 0; axis < node.rank(); axis++) {
+      const auto uses = [&](const Indices& access) { return depends_on(access[axis], variable); };
+      if (std::none_of(accesses.begin(), accesses.end(), uses)) continue;
+      if (!outer[axis]) return true;
+      selects_row = true;
+    }
+    return !selects_row;
+  };
+  while (true) {
+    for (int axis = 0; axis < node.rank(); axis++) outer[axis] = is_fixed(axis);
+    const auto loop = std::find_if(batch_.rbegin(), batch_.rend(), must_move);
+    if (loop == batch_.rend()) return outer;
+    move_on_chip(*loop);
+  }
+}
+
+void Draft::add_member(NodeId id, const Indices& access, const std::vector<bool>& outer) {
+  const Node& node = (*graph_)[id];
+  const Sizes sizes = sizes_of((*graph_)[node.args[0]].shape);
+  Member member{id};
+  for (int axis = 0; axis < node.rank(); axis++) {
+    // The sink's guards do not cover the phases, so a row past the end repeats the last one.
+    if (outer[axis]) {
+      member.at.push_back(clamp(access[axis], 0, sizes[axis] - 1));
+      continue;
+    }
+    const Variable variable = new_variable(sizes[axis]);
+    member.at.emplace_back(variable);
+    if (node.as<op::Reduce>() != nullptr && contains(own_axes(node), axis)) {
+      member.over.push_back(variable);
+    } else {
+      member.axes.push_back(variable);
+      member.from.push_back(axis);
+    }
+  }
+  members_.insert(members_.begin(), std::move(member));
+}
+
+std::string Draft::objection(const Memory& memory, const DeviceLimits& limits) const {
+  if (members_.size() > most_phases) return "the kernel that reads its result is long enough already";
+  std::set<StageId> stages;
+  const Kernel kernel = finish(memory, {}, stages);
+  const TileBudget budget = tile_budget(limits);
+  const std::int64_t rows = point_count(batch_) * (serial_ ? serial_->extent : 1);
+  const std::int64_t stored_bytes = point_count(sink_axes_) * size_of((*graph_)[root_].dtype);
+  bool fits = on_chip_bytes(kernel) <= budget.most + budget.most / 8 && stored_bytes <= 4 * budget.most;
+  if (serial_ && limits.gpu) fits = fits && stored_bytes <= most_accumulator_bytes;
+  for (const Member& member : members_) {
+    const std::int64_t points = point_count(member.axes) * point_count(member.over);
+    fits = fits && (point_count(member.axes) == 1 || points <= budget.most / 2);
+    if (fits && rows * points > count_of((*graph_)[(*graph_)[member.node].args[0]]) * 3 / 2 + points) {
+      return "fusing it with what reads its result would compute it several times";
+    }
+  }
+  return fits ? "" : "what reads its result needs more of it at once than fits on chip";
+}
+
+std::string Draft::take_in(NodeId node, const Memory& memory, const DeviceLimits& limits) {
+  Draft grown = *this;
+  std::vector<Indices> accesses = accesses_of(node, memory);
+  if (accesses.empty()) return "";  // views have cut all of it away
+  for (int i = 0; members_.empty() && i < most_splits && grown.split_a_loop(accesses); i++) {
+    accesses = grown.accesses_of(node, memory);
+  }
+  grown.add_member(node, accesses.front(), grown.settle_batch((*graph_)[node], accesses));
+  std::string reason = node == root_ ? "" : grown.objection(memory, limits);
+  if (reason.empty()) *this = std::move(grown);
+  return reason;
+}
+
+}  // namespace wavefuse::core

@@ -1,0 +1,34 @@
+// Ways to write one transform in terms of others. Each takes the function that lowers those.
+#pragma once
+
+#include <functional>
+
+#include "graph/builder.hpp"
+#include "plan/limits.hpp"
+
+namespace wavefuse::core {
+
+// A complex transform along one axis.
+using AxisTransform = std::function<NodeId(NodeId x, int axis, bool inverse)>;
+
+// An even length takes a complex transform of half as many points.
+NodeId real_forward(Builder& builder, NodeId x, int axis, const AxisTransform& transform);
+NodeId real_inverse(Builder& builder, NodeId x, int axis, std::int64_t length, const AxisTransform& transform);
+
+// Two passes, of `outer` points and of the rest. An inverse mirrors a forward transform, so that when one follows the
+// other their inner passes fuse and the reordering between them cancels.
+NodeId four_step(Builder& builder, NodeId x, int axis, bool inverse, std::int64_t outer,
+                 const AxisTransform& transform);
+
+// Any length, as a convolution of `padded` points, which is at least twice the length less one.
+NodeId bluestein(Builder& builder, NodeId x, int axis, bool inverse, std::int64_t padded,
+                 const AxisTransform& transform);
+
+// Calls of cuFFT or FFTW, within the rules of LibraryFft.
+NodeId library_transform(Builder& builder, NodeId x, FftKind kind, Axes axes, std::int64_t real_length,
+                         const DeviceLimits& limits);
+
+// A table of one or more axes, reshaped so that they fall on x's from `axis` on.
+NodeId along(Builder& builder, NodeId table, NodeId x, int axis);
+
+}  // namespace wavefuse::core

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "passes/program_builder.hpp"
+
+namespace wavefuse::core {
+
+// Turns maps and views into one program: views become index arithmetic.
+class Inliner {
+ public:
+  // Gives the instruction for a node that is not computed in line, or nothing for one that is.
+  using Source = std::function<std::optional<Instruction>(NodeId, const Indices&)>;
+
+  Inliner(const Graph& graph, Source source, std::set<StageId>& stages)
+      : graph_(graph), source_(std::move(source)), stages_(stages) {}
+
+  ValueId element(NodeId id, const Indices& at);
+  const Program& program() const { return builder_.program(); }
+
+ private:
+  ValueId compute(const Node& node, const Indices& at);
+  ValueId broadcast_element(NodeId id, const Indices& at);
+  ValueId joined(const Node& node, int axis, const Indices& at, std::size_t part, std::int64_t start);
+  ValueId zero(const Node& node);
+
+  const Graph& graph_;
+  Source source_;
+  std::set<StageId>& stages_;
+  ProgramBuilder builder_;
+  std::map<std::pair<NodeId, Indices>, ValueId> done_;
+};
+
+}  // namespace wavefuse::core

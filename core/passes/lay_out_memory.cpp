@@ -1,0 +1,148 @@
+#include <algorithm>
+
+#include "passes/passes.hpp"
+
+namespace wavefuse::core {
+namespace {
+
+using Place = Buffer::Place;
+
+constexpr std::int64_t alignment = 256;
+
+// The elements that one batch row touches: where it starts, and runs of (stride, count).
+using Footprint = std::pair<Index, std::vector<std::pair<std::int64_t, std::int64_t>>>;
+
+std::optional<Footprint> footprint(const Index& offset, const Variables& axes) {
+  Index start = offset;
+  std::vector<std::pair<std::int64_t, std::int64_t>> loops;
+  for (const Variable axis : axes) {
+    if (axis.extent == 1) continue;
+    const Index rest = substitute(start, axis, 0);
+    const auto stride = static_cast<std::int64_t>(typical_stride(start, axis));
+    if (stride <= 0 || start != rest + Index(axis) * stride) return std::nullopt;
+    loops.emplace_back(stride, axis.extent);
+    start = rest;
+  }
+  std::sort(loops.begin(), loops.end());
+  Footprint result{start, {}};
+  for (const auto& loop : loops) {
+    auto& runs = result.second;
+    if (!runs.empty() && runs.back().first * runs.back().second == loop.first) {
+      runs.back().second *= loop.second;
+    } else {
+      runs.push_back(loop);
+    }
+  }
+  return result;
+}
+
+// Whether each row loads from `buffer` only what it is about to store.
+bool can_overwrite(const Kernel& kernel, BufferId buffer) {
+  const Sink& sink = kernel.sink;
+  if (kernel.accumulation || !sink.guards.empty() || sink.stores.size() != 1) return false;
+  const std::optional<Footprint> written = footprint(sink.stores[0].offset, sink.axes);
+  bool safe = true;
+  for_each_program(kernel, [&](const Program& program) {
+    const bool first_transform = !kernel.phases.empty() && &program == &kernel.phases[0].program &&
+                                 std::holds_alternative<Transform>(kernel.phases[0].work);
+    for (const Instruction& instruction : program) {
+      const auto* load = instruction.as<code::Load>();
+      if (load == nullptr || load->buffer != buffer) continue;
+      safe = safe && (&program == &sink.program
+                          ? load->offset == sink.stores[0].offset
+                          : first_transform && written && footprint(load->offset, kernel.phases[0].axes) == written);
+    }
+  });
+  return safe;
+}
+
+bool can_overwrite(const Step& step, BufferId buffer) {
+  if (const auto* kernel = std::get_if<Kernel>(&step.work)) return can_overwrite(*kernel, buffer);
+  const auto* fft = std::get_if<LibraryFft>(&step.work);
+  return fft != nullptr && (fft->kind == FftKind::forward || fft->kind == FftKind::inverse);
+}
+
+// Buffers that take turns in the same memory, from step `first` to step `last`. The last of them says where.
+struct Tenancy {
+  std::vector<BufferId> buffers;
+  std::size_t first;
+  std::size_t last;
+};
+
+std::vector<Tenancy> find_tenancies(const Plan& plan) {
+  std::vector<std::size_t> last_use(plan.buffers.size());
+  for (std::size_t i = 0; i < plan.steps.size(); i++) {
+    for (const BufferId buffer : buffers_read(plan.steps[i])) last_use[buffer] = i;
+  }
+  std::vector<Tenancy> tenancies;
+  std::vector<std::size_t> tenancy_of(plan.buffers.size());
+  for (std::size_t i = 0; i < plan.steps.size(); i++) {
+    const Step& step = plan.steps[i];
+    std::vector<BufferId> written = buffers_written(step);
+    if (const auto* custom = std::get_if<CustomStep>(&step.work)) written.push_back(custom->scratch.buffer);
+    const std::vector<BufferId> read = buffers_read(step);
+    for (const BufferId buffer : written) {
+      const auto donor = std::find_if(read.begin(), read.end(), [&](BufferId old) {
+        const Buffer& a = plan.buffers[old];
+        const Buffer& b = plan.buffers[buffer];
+        return a.place == Place::arena && last_use[old] == i && a.count == b.count && a.dtype == b.dtype &&
+               can_overwrite(step, old);
+      });
+      tenancy_of[buffer] = donor == read.end() ? tenancies.size() : tenancy_of[*donor];
+      if (donor == read.end()) tenancies.push_back({{}, i, i});
+      tenancies[tenancy_of[buffer]].buffers.push_back(buffer);
+      tenancies[tenancy_of[buffer]].last = std::max(i, last_use[buffer]);
+    }
+  }
+  return tenancies;
+}
+
+}  // namespace
+
+void lay_out_memory(Plan& plan) {
+  struct Output {
+    Buffer buffer;
+    std::size_t first_write;
+    std::size_t free_from = 0;
+  };
+  struct Block {
+    std::int64_t end;
+    std::size_t last;
+  };
+  const std::vector<Tenancy> tenancies = find_tenancies(plan);
+  std::vector<Output> outputs;
+  for (const Tenancy& tenancy : tenancies) {
+    const Buffer& buffer = plan.buffers[tenancy.buffers.back()];
+    if (buffer.place == Place::output) outputs.push_back({buffer, tenancy.first});
+  }
+
+  std::map<std::int64_t, Block> in_use;
+  for (const Tenancy& tenancy : tenancies) {
+    Buffer home = plan.buffers[tenancy.buffers.back()];
+    // An output is only known to be aligned to its own dtype, and holds no custom step's scratch.
+    const auto host = std::find_if(outputs.begin(), outputs.end(), [&](const Output& output) {
+      return home.place == Place::arena && home.dtype == output.buffer.dtype && home.dtype != DType::uint8 &&
+             home.count <= output.buffer.count && output.free_from <= tenancy.first &&
+             tenancy.last < output.first_write;
+    });
+    if (host != outputs.end()) {
+      host->free_from = tenancy.last + 1;
+      home = host->buffer;
+    } else if (home.place == Place::arena && home.count > 0) {
+      std::erase_if(in_use, [&](const auto& entry) { return entry.second.last < tenancy.first; });
+      const std::int64_t bytes = ceil_div(home.bytes(), alignment) * alignment;
+      for (auto block = in_use.begin(); block != in_use.end() && block->first < home.offset + bytes; ++block) {
+        home.offset = block->second.end;
+      }
+      in_use[home.offset] = {home.offset + bytes, tenancy.last};
+      plan.arena_bytes = std::max(plan.arena_bytes, home.offset + bytes);
+    }
+    for (const BufferId id : tenancy.buffers) {
+      plan.buffers[id].place = home.place;
+      plan.buffers[id].slot = home.slot;
+      plan.buffers[id].offset = home.offset;
+    }
+  }
+}
+
+}  // namespace wavefuse::core

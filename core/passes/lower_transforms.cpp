@@ -1,0 +1,220 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "passes/fft_recipes.hpp"
+#include "passes/passes.hpp"
+#include "passes/rewrite.hpp"
+#include "passes/tile_budget.hpp"
+
+namespace wavefuse::core {
+namespace {
+
+constexpr std::int64_t largest_radix = 13;
+constexpr std::int64_t largest_cufft_radix = 127;  // above it, cuFFT itself uses Bluestein's method
+
+std::int64_t largest_prime_factor(std::int64_t n) {
+  std::int64_t largest = 1;
+  for (std::int64_t prime = 2; prime * prime <= n; prime++) {
+    for (; n % prime == 0; n /= prime) largest = prime;
+  }
+  return std::max(largest, n);
+}
+
+// Lengths that are mostly twos take the fewest exchanges.
+std::int64_t bluestein_length(std::int64_t length) {
+  std::int64_t best = 4 * length;
+  for (std::int64_t candidate : {1, 3, 5, 9}) {
+    while (candidate < 2 * length - 1) candidate *= 2;
+    best = std::min(best, candidate);
+  }
+  return best;
+}
+
+// Chooses how one transform is cut into passes that fit on chip.
+class Planner {
+ public:
+  Planner(Builder& builder, const DeviceLimits& limits, const Node& node)
+      : builder_(builder),
+        limits_(limits),
+        budget_(tile_budget(limits)),
+        node_(node),
+        fft_(*node.as<op::Fft>()),
+        real_(fft_.kind == FftKind::real_forward || fft_.kind == FftKind::real_inverse),
+        inverse_(fft_.kind == FftKind::inverse || fft_.kind == FftKind::real_inverse),
+        signal_(sizes_of(inverse_ ? node.shape : builder[node.args[0]].shape)),
+        spectrum_(sizes_of(inverse_ ? builder[node.args[0]].shape : node.shape)),
+        element_(size_of(complex_type(node.dtype))) {
+    for (const int axis : fft_.axes) {
+      if (signal_[axis] > 1 || is_real(axis)) axes_.push_back(axis);
+    }
+    std::sort(axes_.begin(), axes_.end() - (real_ ? 1 : 0));
+  }
+
+  NodeId by_library() {
+    if (axes_.empty()) return node_.args[0];
+    if (real_ && real_length() == 1) return by_kernels(true);
+    return library_transform(builder_, node_.args[0], fft_.kind, axes_, real_length(), limits_);
+  }
+
+  bool has_kernels() const {
+    return std::all_of(axes_.begin(), axes_.end(), [&](int axis) { return has_kernel(axis); });
+  }
+
+  // Whether the library makes more passes over memory, even with nothing to fuse.
+  bool saves_a_pass() const {
+    const bool trailing =
+        axes_.empty() || (axes_.back() + 1 == std::ssize(signal_) && axes_.front() + axes_.size() == signal_.size());
+    return fft_.kind == FftKind::real_inverse || !trailing || (has_kernels() && passes().size() < axes_.size());
+  }
+
+  // An axis that our kernels cannot take still goes to the library.
+  NodeId by_kernels(bool library_for_complex = false) {
+    std::vector<Axes> order = passes();
+    if (inverse_) std::reverse(order.begin(), order.end());
+    NodeId x = node_.args[0];
+    for (const Axes& pass : order) {
+      if (x != node_.args[0])
+        x = materialize(builder_, x, "the transform's axes do not fit on chip together", pitch(x));
+      x = one_pass(x, pass, library_for_complex);
+    }
+    return x;
+  }
+
+ private:
+  bool is_real(int axis) const { return real_ && axis == fft_.axes.back(); }
+  std::int64_t real_length() const { return signal_[fft_.axes.back()]; }
+  std::int64_t complex_length(int axis) const {
+    return is_real(axis) && signal_[axis] % 2 == 0 ? signal_[axis] / 2 : signal_[axis];
+  }
+
+  // What `points` take on chip, with the neighbours that make a strided access efficient.
+  static std::int64_t tile_bytes(std::int64_t points, std::int64_t element, std::int64_t stride, std::int64_t segment) {
+    return points * std::clamp(stride * element, element, std::max(segment, element));
+  }
+
+  std::int64_t points_on_chip(int axis) const {
+    const std::int64_t length = complex_length(axis);
+    return limits_.gpu && largest_prime_factor(length) > largest_radix ? bluestein_length(length) : length;
+  }
+
+  bool has_kernel(int axis) const {
+    const std::int64_t factor = largest_prime_factor(complex_length(axis));
+    if (limits_.gpu && factor <= largest_radix) return true;
+    if (limits_.gpu && factor <= largest_cufft_radix) return false;
+    return tile_bytes(points_on_chip(axis), element_, dense_strides(spectrum_)[axis], budget_.least_segment) <=
+           budget_.most;
+  }
+
+  // From the contiguous end, as many axes to a pass as fit.
+  std::vector<Axes> passes() const {
+    std::vector<Axes> result;
+    std::int64_t points = 0;
+    std::int64_t stride = 0;
+    bool open = false;
+    for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
+      const bool plain = has_kernel(*axis) && points_on_chip(*axis) == complex_length(*axis);
+      const std::int64_t own_stride = dense_strides(spectrum_)[*axis];
+      const bool completes = result.size() == 1 && axis + 1 == axes_.rend();
+      const std::int64_t bytes =
+          tile_bytes(points * signal_[*axis], element_, std::min(stride, own_stride), budget_.segment);
+      if (!open || !plain || bytes > (completes ? budget_.most : budget_.preferred)) {
+        result.emplace_back();
+        points = 1;
+        stride = own_stride;
+      }
+      result.back().insert(result.back().begin(), *axis);
+      points *= std::max(complex_length(*axis), spectrum_[*axis]);
+      stride = std::min(stride, own_stride);
+      open = plain;
+    }
+    return result;
+  }
+
+  // Rows that start on a cache line keep the next pass's columns from straddling two.
+  std::int64_t pitch(NodeId x) const {
+    if (!limits_.gpu || !has_kernels()) return 0;
+    const std::int64_t row = builder_[x].shape.back().value();
+    for (const std::int64_t bytes : {128, 32}) {
+      const std::int64_t padded = ceil_div(row, bytes / element_) * (bytes / element_);
+      if (padded * 100 <= row * 104) return padded == row ? 0 : padded;
+    }
+    return 0;
+  }
+
+  NodeId one_pass(NodeId x, Axes axes, bool library_for_complex) {
+    const FftKind complex_kind = inverse_ ? FftKind::inverse : FftKind::forward;
+    const bool real = is_real(axes.back());
+    const FftKind kind = real ? fft_.kind : complex_kind;
+    if (!has_kernel(axes.back())) return library_transform(builder_, x, kind, axes, real_length(), limits_);
+    if (!limits_.gpu && !library_for_complex) return builder_.fft(x, kind, axes, real_length());
+
+    const int real_axis = axes.back();
+    if (real) axes.pop_back();
+    const AxisTransform transform = [this](NodeId y, int axis, bool inverse) { return along_axis(y, axis, inverse); };
+    if (real && !inverse_) x = real_forward(builder_, x, real_axis, transform);
+    if (library_for_complex && !axes.empty()) {
+      x = library_transform(builder_, x, complex_kind, axes, 0, limits_);
+    } else if (!axes.empty()) {
+      x = axes.size() == 1 ? along_axis(x, axes[0], inverse_) : builder_.fft(x, complex_kind, axes);
+    }
+    return real && inverse_ ? real_inverse(builder_, x, real_axis, real_length(), transform) : x;
+  }
+
+  NodeId along_axis(NodeId x, int axis, bool inverse) {
+    const Sizes sizes = sizes_of(builder_[x].shape);
+    const std::int64_t length = sizes[axis];
+    const AxisTransform transform = [this](NodeId y, int part, bool back) { return along_axis(y, part, back); };
+    if (length == 1) return x;
+    if (largest_prime_factor(length) > largest_radix)
+      return bluestein(builder_, x, axis, inverse, bluestein_length(length), transform);
+
+    const std::int64_t element = size_of(builder_[x].dtype);
+    if (tile_bytes(length, element, dense_strides(sizes)[axis], budget_.least_segment) <= budget_.most) {
+      return builder_.fft(x, inverse ? FftKind::inverse : FftKind::forward, {axis});
+    }
+    // Both halves are strided on one side or the other, so they are made as equal as the fewest passes allow.
+    const std::int64_t longest = budget_.most / budget_.segment;
+    const double parts = std::ceil(std::log2(static_cast<double>(length)) / std::log2(static_cast<double>(longest)));
+    auto outer = std::llround(std::pow(static_cast<double>(length), 1 / std::max(parts, 2.0)));
+    while (length % outer != 0) outer--;
+    return four_step(builder_, x, axis, inverse, std::max<std::int64_t>(outer, largest_prime_factor(length)),
+                     transform);
+  }
+
+  Builder& builder_;
+  const DeviceLimits& limits_;
+  TileBudget budget_;
+  const Node& node_;
+  const op::Fft& fft_;
+  bool real_;
+  bool inverse_;
+  Sizes signal_;
+  Sizes spectrum_;
+  std::int64_t element_;
+  Axes axes_;  // those longer than 1, ascending, but with the real axis last
+};
+
+// It reads an input as it lies and gives an output, so there is nothing to fuse.
+bool is_alone(const Graph& graph, const std::vector<std::vector<NodeId>>& users, NodeId id) {
+  const auto* input = graph[behind_reshapes(graph, graph[id].args[0])].as<op::Input>();
+  while (users[id].size() == 1 && graph[users[id][0]].as<op::Reshape>() != nullptr) id = users[id][0];
+  return input != nullptr && input->strides.empty() && users[id].empty();
+}
+
+}  // namespace
+
+Graph lower_transforms(const Graph& graph, const DeviceLimits& limits, Transforms choice) {
+  const auto users = find_users(graph);
+  return rewrite(graph, [&](Builder& builder, Node node, NodeId id) {
+    if (node.as<op::Fft>() == nullptr) return builder.add(std::move(node));
+    Planner planner(builder, limits, node);
+    // Below a megabyte, making a cuFFT plan costs more than any kernel could save.
+    const bool library_is_as_fast =
+        limits.gpu && bytes_of(node) >= 1 << 20 && is_alone(graph, users, id) && !planner.saves_a_pass();
+    const bool library = choice == Transforms::library || (choice == Transforms::best && library_is_as_fast);
+    return library ? planner.by_library() : planner.by_kernels();
+  });
+}
+
+}  // namespace wavefuse::core
