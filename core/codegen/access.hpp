@@ -1,0 +1,25 @@
+// Which way a kernel's loads and stores run through memory.
+#pragma once
+
+#include <optional>
+
+#include "plan/plan.hpp"
+
+namespace wavefuse::core {
+
+struct Access {
+  Index offset;
+  std::int64_t element_bytes;
+  std::int64_t buffer_bytes;
+};
+
+// The load from the largest buffer, which is the one worth coalescing.
+std::optional<Access> main_load(const Plan& plan, const Program& program);
+Access main_store(const Plan& plan, const Sink& sink);
+
+// How many elements the offset moves for each step of the variable. Infinite if it does not move.
+double distance(const Index& offset, Variable variable);
+// The variable along which it moves least, if it moves at all.
+std::optional<Variable> nearest(const Index& offset, const Variables& variables);
+
+}  // namespace wavefuse::core

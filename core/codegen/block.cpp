@@ -1,0 +1,160 @@
+#include "codegen/block.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "codegen/access.hpp"
+
+namespace wavefuse::core {
+namespace {
+
+constexpr std::int64_t register_file = 65536;
+constexpr int plain_threads = 256;
+
+std::int64_t floor_power(std::int64_t n) {
+  return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(n, 1))));
+}
+std::int64_t round_up(std::int64_t n, std::int64_t unit) { return ceil_div(n, unit) * unit; }
+std::int64_t element_bytes(const Phase& phase) { return size_of(phase.program[phase.value].dtype); }
+
+// Lanes share a result only if its terms are closer together in memory than two results' terms are.
+std::int64_t adjacent_lanes(const Plan& plan, const Kernel& kernel, const Phase& phase) {
+  const Variables& over = std::get<Reduction>(phase.work).over;
+  const std::int64_t terms = point_count(over);
+  const std::int64_t useful = floor_power(std::max(std::min<std::int64_t>(terms / 4, 32), terms / 16));
+  const std::optional<Access> load = main_load(plan, phase.program);
+  if (!load) return useful;
+  Variables others = phase.axes;
+  if (!kernel.batch.empty()) others.push_back(kernel.batch.back());
+  const std::optional<Variable> other = nearest(load->offset, others);
+  if (!other) return useful;
+  const double ratio = distance(load->offset, *other) / distance(load->offset, over.back());
+  return floor_power(static_cast<std::int64_t>(std::min(static_cast<double>(useful), ratio)));
+}
+
+void form_teams(const Plan& plan, Block& block) {
+  block.teams.assign(block.kernel.phases.size(), {});
+  for (std::size_t i = 0; i < block.teams.size(); i++) {
+    const Phase& phase = block.kernel.phases[i];
+    const auto* reduction = std::get_if<Reduction>(&phase.work);
+    if (reduction == nullptr) continue;
+    const std::int64_t most = block.threads & -block.threads;
+    const std::int64_t adjacent = std::min(most, adjacent_lanes(plan, block.kernel, phase));
+    const std::int64_t spare =
+        std::min(block.threads / (block.rows * point_count(phase.axes)), point_count(reduction->over));
+    block.teams[i] = adjacent > 1 ? Team{adjacent, true} : Team{std::min(most, floor_power(spare)), false};
+  }
+}
+
+void lay_out_shared_memory(Block& block) {
+  const Kernel& kernel = block.kernel;
+  const std::vector<int> tiles = assign_tiles(kernel);
+  block.results.assign(tiles.size(), {});
+  std::int64_t tile_bytes = 0;
+  for (std::size_t i = 0; i < tiles.size(); i++) {
+    const std::int64_t points = point_count(kernel.phases[i].axes);
+    const bool interleaved = block.neighbours == Neighbours::in_the_data;
+    block.results[i] = interleaved ? Result{0, 1, block.rows} : Result{0, points | 1, 1};
+  }
+  const auto result_bytes = [&](std::size_t i) {
+    return round_up((point_count(kernel.phases[i].axes) | 1) * block.rows * element_bytes(kernel.phases[i]), 16);
+  };
+  for (const Chain& chain : block.chains) {
+    if (chain.rounds.size() > 1)
+      tile_bytes = std::max(tile_bytes, round_up(chain.elements * element_bytes(kernel.phases[chain.first]), 16));
+    if (!chain.feeds_sink()) tile_bytes = std::max(tile_bytes, result_bytes(chain.first + chain.count - 1));
+  }
+  block.shared_bytes = tiles.empty() ? 0 : tile_bytes * (*std::max_element(tiles.begin(), tiles.end()) + 1);
+  for (std::size_t i = 0; i < tiles.size(); i++) {
+    block.results[i].offset = tiles[i] >= 0 ? tiles[i] * tile_bytes : block.shared_bytes;
+    if (tiles[i] < 0) block.shared_bytes += result_bytes(i);
+  }
+  block.scratch_offset = block.shared_bytes;
+  if (std::any_of(block.teams.begin(), block.teams.end(),
+                  [](const Team& team) { return team.lanes > (team.adjacent ? 32 : 1); })) {
+    block.shared_bytes += std::int64_t{16} * block.threads;
+  }
+}
+
+int rows_without_transforms(const Plan& plan, const Kernel& kernel) {
+  if (kernel.phases.empty()) return plain_threads * (size_of(plan.buffers[kernel.sink.buffer].dtype) > 4 ? 4 : 8);
+  const Phase& first = kernel.phases.front();
+  const std::int64_t terms = point_count(std::get<Reduction>(first.work).over);
+  const std::int64_t adjacent = adjacent_lanes(plan, kernel, first);
+  // With few results, the lanes that they leave idle share the terms.
+  const bool few = point_count(kernel.batch) < std::int64_t{plain_threads} * 4 * plan.limits.processors;
+  const std::int64_t lanes = adjacent > 1 ? adjacent : few && terms >= 64 ? 16 : 1;
+  const std::int64_t results =
+      plain_threads / std::min<std::int64_t>(lanes, plain_threads) * (terms / lanes <= 8 ? 4 : 1);
+  const std::int64_t stores = plain_threads * 32 / point_count(kernel.sink.axes);
+  return static_cast<int>(floor_power(std::min(results / point_count(first.axes), stores)));
+}
+
+int rows_with_transforms(const Block& block, std::int64_t element) {
+  const std::int64_t bytes = on_chip_bytes(block.kernel);
+  const std::int64_t filling = floor_power((32 << 10) / bytes);
+  if (block.neighbours == Neighbours::apart) return static_cast<int>(filling);
+  const std::int64_t line = (block.neighbours == Neighbours::in_the_data ? 128 : 32) / element;
+  return static_cast<int>(std::max(filling, std::clamp(floor_power((72 << 10) / bytes), 32 / element, line)));
+}
+
+// A larger radix takes more registers, so it is used only where it saves a round.
+int usual_radix(const Kernel& kernel, std::int64_t element) {
+  const int small = element > 8 ? 8 : 16;
+  for (const Phase& phase : kernel.phases) {
+    const auto* transform = std::get_if<Transform>(&phase.work);
+    if (transform == nullptr) continue;
+    std::int64_t points = 1;
+    for (const int axis : transform->axes) points *= phase.axes[axis].extent;
+    if (choose_radices(points, 2 * small).size() < choose_radices(points, small).size()) return 2 * small;
+  }
+  return small;
+}
+
+void shape_transforms(const Plan& plan, Block& block, int radix, std::int64_t element) {
+  block.chains = plan_chains(plan, block.kernel, block.neighbours, block.rows, radix);
+  std::int64_t threads = 1;
+  std::int64_t tile = 1;
+  for (const Chain& chain : block.chains) {
+    std::int64_t widest = 64 / element;
+    for (const Round& round : chain.rounds) widest = std::max(widest, chain.size_of(round.registers));
+    const std::int64_t elements = block.rows * point_count(chain.loops.front());
+    threads = std::max(threads, ceil_div(elements, widest));
+    tile = std::max(tile, elements);
+  }
+  block.threads = static_cast<int>(round_up(ceil_div(threads, ceil_div(threads, 1024)), 32));
+  const std::int64_t data = ceil_div(tile, block.threads) * element / 4;
+  const std::int64_t sums = block.kernel.accumulation ? data / 2 + 16 : 0;
+  const std::int64_t registers = round_up(std::max<std::int64_t>(data * 2, data + 32) + sums, 8);
+  block.resident = static_cast<int>(register_file / (registers * block.threads));
+}
+
+}  // namespace
+
+Block shape_block(const Plan& plan, const Kernel& kernel, const Tuning& tuning) {
+  Block block{kernel};
+  block.neighbours = order_batch(plan, block.kernel);
+  std::int64_t element = 0;
+  for (const Phase& phase : kernel.phases) {
+    if (std::holds_alternative<Transform>(phase.work)) element = std::max(element, element_bytes(phase));
+  }
+  block.rows = element == 0 ? rows_without_transforms(plan, block.kernel) : rows_with_transforms(block, element);
+  if (tuning.rows > 0) block.rows = tuning.rows;
+  if (block.kernel.batch.empty()) block.rows = 1;
+  for (;; block.rows /= 2) {
+    block.threads = plain_threads;
+    if (element > 0)
+      shape_transforms(plan, block, tuning.radix > 0 ? tuning.radix : usual_radix(kernel, element), element);
+    form_teams(plan, block);
+    lay_out_shared_memory(block);
+    if (block.shared_bytes <= plan.limits.tile_bytes || block.rows == 1) break;
+  }
+  if (tuning.blocks > 0) block.resident = tuning.blocks;
+  const std::int64_t fitting =
+      std::min<std::int64_t>((plan.limits.tile_bytes + 1024) / (block.shared_bytes + 1024), 1024 / block.threads);
+  block.resident = static_cast<int>(std::clamp<std::int64_t>(std::min<std::int64_t>(block.resident, fitting), 1, 16));
+  return block;
+}
+
+}  // namespace wavefuse::core

@@ -1,0 +1,75 @@
+// Complex numbers, and loads and stores of whole values.
+#pragma once
+
+#define INLINE __device__ __forceinline__
+#define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
+
+// Also two adjacent elements of a real array.
+template <class T>
+struct alignas(2 * sizeof(T)) Complex {
+  T re, im;
+};
+using c32 = Complex<float>;
+using c64 = Complex<double>;
+using i64 = long long;
+
+template <class T>
+INLINE Complex<T> operator+(Complex<T> a, Complex<T> b) {
+  return {a.re + b.re, a.im + b.im};
+}
+template <class T>
+INLINE Complex<T> operator-(Complex<T> a, Complex<T> b) {
+  return {a.re - b.re, a.im - b.im};
+}
+template <class T>
+INLINE Complex<T> operator-(Complex<T> a) {
+  return {-a.re, -a.im};
+}
+template <class T>
+INLINE Complex<T> operator*(Complex<T> a, Complex<T> b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+template <class T>
+INLINE Complex<T> operator*(Complex<T> a, T b) {
+  return {a.re * b, a.im * b};
+}
+template <class T>
+INLINE Complex<T> operator/(Complex<T> a, T b) {
+  return {a.re / b, a.im / b};
+}
+template <class T>
+INLINE Complex<T> conj(Complex<T> a) {
+  return {a.re, -a.im};
+}
+template <class T>
+INLINE T abs2(Complex<T> a) {
+  return a.re * a.re + a.im * a.im;
+}
+
+// For memory that this kernel does not write, which lets the compiler move the load past stores.
+template <class T>
+INLINE T load(const T* from) {
+  return __ldg(from);
+}
+template <class T>
+INLINE Complex<T> load(const Complex<T>* from) {
+  const auto as = [&](auto word) {
+    word = __ldg(reinterpret_cast<const decltype(word)*>(from));
+    Complex<T> value;
+    memcpy(&value, &word, sizeof value);
+    return value;
+  };
+  if constexpr (sizeof(T) == 1) return as(short{});
+  if constexpr (sizeof(T) == 2) return as(int{});
+  if constexpr (sizeof(T) == 4) return as(float2{});
+  if constexpr (sizeof(T) == 8) return as(double2{});
+}
+
+template <class T>
+INLINE const Complex<T>* pair_at(const T* first) {
+  return reinterpret_cast<const Complex<T>*>(first);
+}
+template <class T>
+INLINE Complex<T>* pair_at(T* first) {
+  return reinterpret_cast<Complex<T>*>(first);
+}

@@ -1,0 +1,83 @@
+#include <cstdlib>
+
+#include "codegen/emit.hpp"
+
+namespace wavefuse::core {
+namespace {
+
+// Whether any step of computing it could pass 31 bits.
+bool is_wide(const Index& index) {
+  std::int64_t reach = std::abs(index.constant());
+  for (const auto& [atom, coefficient] : index.terms()) {
+    if (atom.operand && is_wide(*atom.operand)) return true;
+    reach += std::abs(coefficient) * std::max(std::abs(atom.low), std::abs(atom.high));
+  }
+  return reach >= std::int64_t{1} << 31;
+}
+
+// Whether the term is made only of these counters, so that nothing in it changes with the batch.
+bool uses_only(const Term& term, int first_counter, int last_counter) {
+  bool only = true;
+  for_each_atom(Index(term), [&](const Atom& atom) {
+    if (!atom.operand)
+      only = only && atom.kind == Atom::Kind::variable && atom.id >= first_counter && atom.id <= last_counter;
+  });
+  return only;
+}
+
+}  // namespace
+
+std::string Emitter::text(const Atom& atom, bool wide) {
+  const auto typed = [&](const std::string& value) { return fmt::format("{}({})", wide ? "i64" : "int", value); };
+  if (atom.kind == Atom::Kind::variable) {
+    const std::string name =
+        atom.id >= item_counter ? std::string(1, "wkm"[atom.id - item_counter]) : fmt::format("i{}", atom.id);
+    return wide || wide_rows_ ? typed(name) : name;
+  }
+  if (atom.kind == Atom::Kind::value)
+    return typed(fmt::format("look_up(x{}, {})", atom.id, source_.integer(atom.high, true)));
+
+  const bool wide_operand = is_wide(*atom.operand);
+  const std::string operand = text(*atom.operand, wide_operand);
+  if (atom.kind == Atom::Kind::clamp) {
+    const std::string low = source_.integer(atom.low, wide_operand);
+    const std::string clamped =
+        fmt::format("clamp({}, {}, {})", operand, low, source_.integer(atom.high, wide_operand));
+    return wide == wide_operand ? clamped : typed(clamped);
+  }
+  return typed(fmt::format("{}({}) {} {}", wide_operand ? "size_t" : "unsigned", operand,
+                           atom.kind == Atom::Kind::quotient ? '/' : '%', atom.divisor));
+}
+
+std::string Emitter::text(const Index& index, bool wide) {
+  std::string sum;
+  for (const Term& term : index.terms()) {
+    sum += (sum.empty() ? "" : " + ") + text(term.atom, wide);
+    if (term.coefficient == 1) continue;
+    const bool fixed = uses_only(term, item_counter, register_counter);
+    sum += " * " + (fixed ? std::to_string(term.coefficient) : source_.integer(term.coefficient, wide));
+  }
+  if (sum.empty()) return source_.integer(index.constant(), wide);
+  return index.constant() == 0 ? sum : sum + " + " + source_.integer(index.constant(), wide);
+}
+
+std::string Emitter::text(const Index& index) { return text(index, is_wide(index)); }
+
+// What differs between a thread's registers is added last, so that it becomes each instruction's own constant.
+std::string Emitter::address(const std::string& base, const Index& offset) {
+  Index varying;
+  for (const Term& term : offset.terms()) {
+    if (uses_only(term, register_counter, register_counter)) varying = varying + Index(term);
+  }
+  const std::string common = text(offset - varying);
+  return varying.is_constant() ? fmt::format("({} + ({}))", base, common)
+                               : fmt::format("({} + ({}) + ({}))", base, common, text(varying));
+}
+
+std::string Emitter::within(const Index& index, std::int64_t count) {
+  const bool wide = is_wide(index) || is_wide(count);
+  const std::string value = text(index, wide);
+  return fmt::format("{0}({1}) < {0}({2})", wide ? "size_t" : "unsigned", value, source_.integer(count, wide));
+}
+
+}  // namespace wavefuse::core

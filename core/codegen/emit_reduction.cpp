@@ -1,0 +1,58 @@
+#include "codegen/emit.hpp"
+
+namespace wavefuse::core {
+namespace {
+
+constexpr std::int64_t longest_single_sum = 64;  // for one thread; longer ones are kept in double precision
+
+}  // namespace
+
+std::string reducer_name(ReduceOp op) { return op == ReduceOp::sum ? "Sum" : op == ReduceOp::min ? "Min" : "Max"; }
+
+void Emitter::emit_reduction(int phase) {
+  const Phase& own = kernel_.phases[phase];
+  const auto& [op, over] = std::get<Reduction>(own.work);
+  const auto [lanes, adjacent] = block_.teams[phase];
+  const std::int64_t teams = block_.threads / lanes;
+  const std::int64_t terms = point_count(over);
+  const Variable item{item_counter, block_.rows * point_count(own.axes)};
+  Work work = share_out(own.axes, item, block_.neighbours == Neighbours::in_the_data);
+  work.loops[over.front().id] = Variable{term_counter, terms};
+
+  const DType dtype = own.program[own.value].dtype;
+  const bool widened = op == ReduceOp::sum && terms > lanes * longest_single_sum;
+  const DType sum_type = widened ? floating_type(is_complex(dtype), true) : dtype;
+  const auto convert = [&](const std::string& x, DType to) {
+    if (sum_type == dtype) return x;
+    const std::string part = type_name(real_type(to));
+    return is_complex(to) ? fmt::format("{0}{{{1}({2}.re), {1}({2}.im)}}", type_name(to), part, x)
+                          : fmt::format("{}({})", part, x);
+  };
+
+  const std::int64_t trips = ceil_div(item.extent, teams);
+  source_.line("#pragma unroll {}", terms <= 8 * lanes ? 4 : 1);
+  source_.open(fmt::format("for (int trip = 0; trip < {}; trip++)", trips));
+  source_.line("const int lane = thread {}, w = thread {} + trip * {};",
+               adjacent ? fmt::format("% {}", lanes) : fmt::format("/ {}", teams),
+               adjacent ? fmt::format("/ {}", lanes) : fmt::format("% {}", teams), teams);
+  source_.line("auto sum = {}::start<{}>();", reducer_name(op), type_name(sum_type));
+  source_.open(fmt::format("if (w < {})", item.extent));
+  declare_row(work);
+  source_.line("#pragma unroll 8");
+  source_.open(fmt::format("for (int m = {}; m < {}; m += {})", lanes == 1 ? "0" : "lane",
+                           source_.integer(terms, false), lanes));
+  emit_program(own.program, work);
+  source_.line("sum = {}::combine(sum, {});  // {}", reducer_name(op), convert(fmt::format("x{}", own.value), sum_type),
+               source_.stage_name(own.stage));
+  source_.close(2);
+  if (lanes > 1) {
+    source_.line("sum = combine_lanes<{}, {}, {}>(sum, {});", reducer_name(op), lanes, adjacent ? 1 : teams,
+                 shared_array(sum_type, block_.scratch_offset));
+  }
+  source_.line("if (lane == 0 && w < {}) {} = {};", item.extent,
+               result_at(phase, work.row, work.bind(flatten(own.axes))), convert("sum", dtype));
+  source_.close();
+  source_.line("__syncthreads();");
+}
+
+}  // namespace wavefuse::core
