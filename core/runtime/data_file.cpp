@@ -53,6 +53,7 @@ std::array<Axis*, WF_MAX_RANK> axis_pointers(std::vector<Axis>& axes) {
 DataFile::DataFile(const Registry& registry, FileSpec spec, bool writing, Warn warn)
     : spec_(std::move(spec)), format_(choose_format(registry, spec_, writing)), warn_(std::move(warn)) {
   file_.size = sizeof file_;
+  file_.inherited = spec_.inherited;
   file_.path = spec_.path.c_str();
   file_.name = spec_.name.c_str();
   file_.select = or_null(spec_.select);

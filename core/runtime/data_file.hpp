@@ -18,6 +18,7 @@ struct FileSpec {
   std::string name;  // of the config's entry
   std::string select;
   std::string format;
+  std::uint32_t inherited = 0;  // WF_INHERITED_ flags
 };
 
 using NamedLayouts = std::vector<std::pair<std::string, wf_layout>>;

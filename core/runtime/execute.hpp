@@ -32,6 +32,7 @@ class Residency {
  public:
   explicit Residency(Device& device, Stream stream = {}) : device_(device), bindings_{.stream = stream} {}
 
+  Device& device() const { return device_; }
   const Bindings& bindings() const { return bindings_; }
   // Host memory must stay until `download` has returned. A device that can, uses it in place.
   void add_input(ConstHostSpan data);

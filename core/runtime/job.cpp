@@ -54,6 +54,15 @@ Recipe::Recipe(Config config, const std::vector<std::string>& plugins, const War
       warn(without_repeats(warn)),
       registry(plugin_paths(this->config, plugins), this->warn) {}
 
+void Recipe::check_names(ErrorCollector errors) const {
+  Graph graph;
+  Builder builder(graph);
+  Scope scope(builder, config.params);
+  for (const InputEntry& entry : config.inputs) scope.define(entry.name, failed_value);
+  build_stages(config, registry, graph, scope, warn, errors);
+  errors.throw_if_any();
+}
+
 Job::Job(std::shared_ptr<const Recipe> recipe, Replacements replacements)
     : recipe_(std::move(recipe)), replacements_(std::move(replacements)) {
   const Config& config = recipe_->config;
@@ -80,7 +89,7 @@ Job::Job(std::shared_ptr<const Recipe> recipe, Replacements replacements)
     }
     earlier.define(entry.name, value);
   }
-  if (sources_.size() < config.inputs.size()) check_names(errors);
+  if (sources_.size() < config.inputs.size()) recipe_->check_names(errors);
 }
 
 bool Job::has_open_length() const { return std::any_of(sources_.begin(), sources_.end(), is_open); }
@@ -89,15 +98,6 @@ bool Job::writes_standard_output() const {
   const auto& outputs = recipe_->config.outputs;
   return std::any_of(outputs.begin(), outputs.end(),
                      [&](const OutputEntry& output) { return is_standard_output(destination(output).path); });
-}
-
-void Job::check_names(ErrorCollector errors) const {
-  Graph graph;
-  Builder builder(graph);
-  Scope scope(builder, recipe_->config.params);
-  for (const InputEntry& entry : recipe_->config.inputs) scope.define(entry.name, failed_value);
-  build_stages(recipe_->config, recipe_->registry, graph, scope, recipe_->warn, errors);
-  errors.throw_if_any();
 }
 
 Description Job::describe(const DescribeOptions& options) const {
@@ -128,11 +128,8 @@ Description Job::describe(const DescribeOptions& options) const {
 
 FileSpec Job::destination(const OutputEntry& output) const {
   const auto given = replacements_.outputs.find(output.name);
-  FileSpec spec = given != replacements_.outputs.end() ? split_selection(given->second) : FileSpec{output.file.text};
-  spec.name = output.name;
-  spec.format = output.format.text;
-  if (spec.select.empty()) spec.select = output.select.text;
-  return spec;
+  const FileSpec own{output.file.text, output.name, output.select.text, output.format.text};
+  return given == replacements_.outputs.end() ? own : replacing(given->second, own);
 }
 
 void Job::add_sinks(Description& description, Builder& builder, ErrorCollector& errors) const {

@@ -12,6 +12,8 @@ namespace wavefuse::core {
 // A config and its plugins: what stays the same whichever inputs it is given.
 struct Recipe {
   Recipe(Config config, const std::vector<std::string>& plugins, const Warn& warn);
+  // Reports `errors`, and the faults that do not depend on the inputs' shapes.
+  void check_names(ErrorCollector errors = {}) const;
 
   Config config;
   Warn warn;  // passes each distinct warning on once; callable from any thread
@@ -54,8 +56,6 @@ class Job {
 
   // Reports every fault that it can find. Touches no file. A length that a source does not know is left open.
   Description describe(const DescribeOptions& options = {}) const;
-  // Reports the faults that do not depend on the inputs' shapes.
-  void check_names(ErrorCollector errors = {}) const;
 
  private:
   FileSpec destination(const OutputEntry& output) const;

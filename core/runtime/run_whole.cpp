@@ -63,10 +63,16 @@ void load_source(Source& source, Device& device, const Progress& progress) {
   });
 }
 
+void make_resident(Source& source, Residency& residency, const Progress& progress) {
+  if (source.generator && !source.stored) return residency.generate_input(*source.generator);
+  load_source(source, residency.device(), progress);
+  residency.add_input(source.stored->span());
+}
+
 RunReport run_whole(Job& job, const RunOptions& options) {
   std::unique_ptr<Device> device;
   if (job.has_open_length()) {
-    job.check_names();
+    job.recipe().check_names();
     device = open_device(options.device, options.threads);
     for (Source& source : job.sources()) load_source(source, *device, options.progress);
   }
@@ -84,12 +90,8 @@ RunReport run_whole(Job& job, const RunOptions& options) {
   {
     Residency residency(*device);
     for (Source& source : job.sources()) {
-      if (source.generator && !options.verify) {
-        residency.generate_input(*source.generator);
-      } else {
-        load_source(source, *device, options.progress);
-        residency.add_input(source.stored->span());
-      }
+      if (options.verify) load_source(source, *device, options.progress);
+      make_resident(source, residency, options.progress);
     }
     for (const NodeId output : graph.outputs)
       residency.add_output(results.emplace_back(bytes_of(graph[output])).span());

@@ -15,30 +15,6 @@ std::shared_ptr<FileReader> open_file(const Registry& registry, const FileSpec& 
   return reader;
 }
 
-// The entry's `format` is used only if the file cannot be read without it, and its `select` only if it can be read
-// with it. If nothing works, the plainest attempt's fault is the one to report.
-std::shared_ptr<FileReader> open_replacement(const std::string& text, const InputEntry& entry, const Registry& registry,
-                                             const Warn& warn) {
-  FileSpec plain = split_selection(text);
-  plain.name = entry.name;
-  FileSpec formatted = plain;
-  formatted.format = entry.format.text;
-  if (plain.path == "-") return open_file(registry, formatted, warn);
-  if (entry.select && plain.select.empty()) {
-    try {
-      return open_file(registry, {plain.path, entry.name, entry.select.text}, warn);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): this file has no such variable
-    }
-  }
-  try {
-    return open_file(registry, plain, warn);
-  } catch (const Error&) {
-    const FormatInfo* format = registry.format_for(plain.path, false);
-    if (!entry.format || (format != nullptr && format != &registry.raw_format(false))) throw;
-  }
-  return open_file(registry, formatted, warn);
-}
-
 // Integers of the entry's `format` are decoded, with I and Q along the last axis. Any other array is taken as it is.
 void describe_array(Source& source, const ArraySpec& array, const InputEntry& entry) {
   for (const std::int64_t length : array.sizes) {
@@ -117,17 +93,25 @@ FileSpec split_selection(const std::string& text) {
   return {.path = text.substr(0, mark), .select = text.substr(mark + 1)};
 }
 
+FileSpec replacing(const std::string& text, FileSpec entry) {
+  const FileSpec given = split_selection(text);
+  entry.path = given.path;
+  entry.inherited = WF_INHERITED_FORMAT | (given.select.empty() ? WF_INHERITED_SELECT : 0);
+  if (!given.select.empty()) entry.select = given.select;
+  return entry;
+}
+
 Source open_source(const InputEntry& entry, const Replacement& replacement, int position, const Scope& earlier,
                    const Registry& registry, const Warn& warn) {
   Source source{.name = entry.name, .location = entry.location};
   const bool replaced = replacement.file || replacement.array;
+  const FileSpec spec{entry.file.text, entry.name, entry.select.text, entry.format.text};
   if (replacement.array) {
     source.origin = "the caller";
     describe_array(source, *replacement.array, entry);
   } else if (replacement.file) {
-    source.file = open_replacement(*replacement.file, entry, registry, warn);
+    source.file = open_file(registry, replacing(*replacement.file, spec), warn);
   } else if (entry.file) {
-    const FileSpec spec{entry.file.text, entry.name, entry.select.text, entry.format.text};
     at_location(entry.file.location(), [&] { source.file = open_file(registry, spec, warn); });
     source.convert_to = entry.dtype;
   } else if (entry.values) {

@@ -46,6 +46,8 @@ Source open_source(const InputEntry& entry, const Replacement& replacement, int 
 
 // Splits FILE#SELECT, unless a file of that very name exists.
 FileSpec split_selection(const std::string& text);
+// An entry's file, replaced by FILE or FILE#SELECT.
+FileSpec replacing(const std::string& text, FileSpec entry);
 
 // Adds the source as the graph's next input, and returns it as stages see it. `shape` is its logical shape.
 NodeId add_source(Builder& builder, const Source& source, const Shape& shape);

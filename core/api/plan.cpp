@@ -1,0 +1,175 @@
+#include <fmt/core.h>
+
+#include "state.hpp"
+
+namespace wavefuse {
+namespace {
+
+Port port_of(const std::string& name, const core::Node& node) {
+  return {name, {static_cast<DType>(node.dtype), core::sizes_of(node.shape)}, static_cast<std::size_t>(bytes_of(node))};
+}
+
+// The memory that a strided array touches, relative to its element [0, 0, ...].
+struct Reach {
+  std::size_t before = 0;
+  std::size_t after = 0;
+};
+
+Reach reach_of(const Port& port) {
+  const ArrayType& type = port.type;
+  if (type.strides.empty()) return {0, port.bytes};
+  Reach reach{0, size_of(type.dtype)};
+  for (std::size_t axis = 0; axis < type.shape.size(); ++axis) {
+    (type.strides[axis] < 0 ? reach.before : reach.after) +=
+        (type.shape[axis] - 1) * std::abs(type.strides[axis]) * size_of(type.dtype);
+  }
+  return reach;
+}
+
+core::DeviceSpan checked_span(const Port& port, const void* pointer) {
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  if (address == 0 && port.bytes != 0) core::reject(fmt::format("the pointer for '{}' is null", port.name));
+  if (address % size_of(port.type.dtype) != 0) {
+    core::reject(
+        fmt::format("the pointer for '{}' is not aligned to its {} values", port.name, name_of(port.type.dtype)));
+  }
+  return core::DeviceSpan(address, reach_of(port).after);
+}
+
+void check_process(const Plan::State& state) {
+  if (!state.compiled.plan.limits.gpu || state.fork_count == fork_count()) return;
+  throw core::Error(core::Fault::running,
+                    "this process was forked after its parent had used the GPU, which CUDA forbids",
+                    "start worker processes with spawn or exec, or use the device 'cpu'");
+}
+
+void begin_run(Plan::State& state, std::size_t inputs, std::size_t outputs, void* stream) {
+  check_process(state);
+  if (inputs != state.inputs.size() || outputs != state.outputs.size()) {
+    core::reject(fmt::format("the pipeline has {} inputs and {} outputs, but the run was given {} and {}",
+                             state.inputs.size(), state.outputs.size(), inputs, outputs));
+  }
+  state.bindings.inputs.resize(inputs);
+  state.bindings.outputs.resize(outputs);
+  state.bindings.stream = {stream};
+}
+
+bool uses_own_source(const Plan::State& state, std::size_t slot, const void* pointer) {
+  const core::Source& source = state.job.sources()[slot];
+  return pointer == nullptr && (source.file || source.generator || source.stored);
+}
+
+core::DeviceSpan own_input(Plan::State& state, std::size_t slot) {
+  auto found = state.own_inputs.find(slot);
+  if (found == state.own_inputs.end()) {
+    core::Residency residency(*state.device);
+    make_resident(state.job.sources()[slot], residency, core::RunOptions().progress);
+    state.device->synchronize({});
+    found = state.own_inputs.emplace(slot, std::move(residency)).first;
+  }
+  return found->second.bindings().inputs.front();
+}
+
+core::DeviceSpan staging(Plan::State& state, const Port& port, std::size_t bytes) {
+  auto& allocation = state.staging[&port];
+  if (!allocation) allocation = state.device->allocate(bytes);
+  return allocation->span().subspan(0, bytes);
+}
+
+core::DeviceSpan host_input(Plan::State& state, const Port& port, const void* pointer) {
+  const core::DeviceSpan given = checked_span(port, pointer);
+  if (!state.compiled.plan.limits.gpu) return given;
+  const Reach reach = reach_of(port);
+  const core::DeviceSpan copy = staging(state, port, reach.before + reach.after);
+  state.device->upload({static_cast<const std::byte*>(pointer) - reach.before, copy.bytes()}, copy, {});
+  return copy.subspan(reach.before, reach.after);
+}
+
+}  // namespace
+
+Plan::State::State(core::Job given_job, std::shared_ptr<core::Device> given_device, const core::ExecuteOptions& options)
+    : job(std::move(given_job)), device(std::move(given_device)), fork_count(wavefuse::fork_count()) {
+  const core::Graph graph = job.describe({.sinks = false}).graph;
+  for (const core::Source& source : job.sources()) {
+    inputs.push_back(port_of(source.name, graph[graph.inputs[inputs.size()]]));
+    inputs.back().type.strides = source.strides;
+  }
+  for (const core::OutputEntry& entry : job.recipe().config.outputs) {
+    const core::Node& node = graph[graph.outputs[outputs.size()]];
+    Port& port = outputs.emplace_back(port_of(entry.name, node));
+    for (const core::Axis& axis : node.axes) {
+      port.axes.push_back({axis.step, axis.origin, axis.unit, axis.frequency != 0, axis.wrap, axis.period});
+    }
+  }
+  compiled = compile(graph, *device, options);
+  warn_of_transfers(compiled.plan, job.recipe().warn);
+}
+
+const std::vector<Port>& Plan::inputs() const { return state_->inputs; }
+const std::vector<Port>& Plan::outputs() const { return state_->outputs; }
+const std::string& Plan::device() const { return state_->device->info().id; }
+int Plan::kernel_count() const { return static_cast<int>(state_->compiled.plan.steps.size()); }
+std::int64_t Plan::peak_bytes() const { return state_->compiled.peak_bytes(); }
+
+void Plan::run_on_device(const std::vector<DevicePointer>& inputs, const std::vector<DevicePointer>& outputs,
+                         void* stream) const {
+  translating_errors([&] {
+    State& state = *state_;
+    const std::lock_guard lock(state.mutex);
+    begin_run(state, inputs.size(), outputs.size(), stream);
+    for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
+      const void* const pointer = inputs[slot].address;
+      state.bindings.inputs[slot] =
+          uses_own_source(state, slot, pointer) ? own_input(state, slot) : checked_span(state.inputs[slot], pointer);
+    }
+    for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
+      state.bindings.outputs[slot] = checked_span(state.outputs[slot], outputs[slot].address);
+    }
+    state.compiled.executable->run(state.bindings);
+  });
+}
+
+void Plan::run_on_host(const std::vector<const void*>& inputs, const std::vector<void*>& outputs) const {
+  translating_errors([&] {
+    State& state = *state_;
+    const bool gpu = state.compiled.plan.limits.gpu;
+    const std::lock_guard lock(state.mutex);
+    begin_run(state, inputs.size(), outputs.size(), nullptr);
+    for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
+      state.bindings.inputs[slot] = uses_own_source(state, slot, inputs[slot])
+                                        ? own_input(state, slot)
+                                        : host_input(state, state.inputs[slot], inputs[slot]);
+    }
+    for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
+      const core::DeviceSpan given = checked_span(state.outputs[slot], outputs[slot]);
+      state.bindings.outputs[slot] = gpu ? staging(state, state.outputs[slot], given.bytes()) : given;
+    }
+    state.compiled.executable->run(state.bindings);
+    for (std::size_t slot = 0; gpu && slot < outputs.size(); ++slot) {
+      const core::DeviceSpan result = state.bindings.outputs[slot];
+      state.device->download(result, {static_cast<std::byte*>(outputs[slot]), result.bytes()}, {});
+    }
+    state.device->synchronize({});
+  });
+}
+
+std::shared_ptr<const DevicePointer> Plan::allocate(std::size_t bytes) const {
+  struct Owner {
+    std::shared_ptr<core::Device> device;
+    std::unique_ptr<core::Allocation> allocation;
+    DevicePointer pointer;
+  };
+  return translating_errors([&] {
+    check_process(*state_);
+    const auto owner = std::make_shared<Owner>(Owner{state_->device, state_->device->allocate(bytes)});
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    owner->pointer = DevicePointer(reinterpret_cast<const void*>(owner->allocation->span().address()));
+    return std::shared_ptr<const DevicePointer>(owner, &owner->pointer);
+  });
+}
+
+void Plan::synchronize(void* stream) const {
+  translating_errors([&] { state_->device->synchronize({stream}); });
+}
+
+}  // namespace wavefuse
