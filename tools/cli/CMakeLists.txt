@@ -1,6 +1,3 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/core/passes/make_plan.cpp)
-  return()
-endif()
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
@@ -13,3 +10,15 @@ set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Nothing here is hot, and these two libraries take twice as long to compile with full optimisation.
 target_compile_options(wavefuse_cli PRIVATE -Og)
 target_compile_definitions(wavefuse_cli PRIVATE WAVEFUSE_VERSION="${PROJECT_VERSION}")
+
+# The files that `new-plugin` writes, as string literals.
+file(GLOB templates CONFIGURE_DEPENDS template/*.in)
+set(literals "")
+foreach(file IN LISTS templates)
+  file(READ ${file} text)
+  cmake_path(GET file STEM LAST_ONLY name)
+  string(APPEND literals "TemplateFile{\"${name}\", R\"template(${text})template\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT plugin_template.inc CONTENT "@literals@" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${templates})
+target_include_directories(wavefuse_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

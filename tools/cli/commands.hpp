@@ -37,5 +37,7 @@ int bench(const Options& options);
 int stages(const Options& options);
 int devices(const Options& options);
 int info(const Options& options);
+int schema(const Options& options);
+int new_plugin(const Options& options);
 
 }  // namespace wavefuse::cli

@@ -37,6 +37,10 @@ class CommandLine {
     CLI::App& describing = add_command("info", "Describe a data file", info);
     describing.add_option("FILE", options_.subject, "FILE or FILE#SELECT")->required();
     describing.add_option("--format", options_.format, "The SigMF datatype of a file with no header");
+    add_command("schema", "Print a JSON Schema for configs", schema);
+    add_command("new-plugin", "Write a plugin project into ./NAME", new_plugin)
+        .add_option("NAME", options_.subject, "The name of its stage")
+        ->required();
   }
 
   int execute(int count, char** words) {
