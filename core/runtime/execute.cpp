@@ -28,8 +28,6 @@ Compiled compile(const Graph& graph, Device& device, const ExecuteOptions& optio
   return {std::move(plan), std::move(executable)};
 }
 
-std::int64_t bytes_of(const Node& node) { return element_count(node.shape).value() * size_of(node.dtype); }
-
 DeviceSpan Residency::allocate(std::size_t bytes) { return allocations_.emplace_back(device_.allocate(bytes))->span(); }
 
 void Residency::add_input(ConstHostSpan data) {

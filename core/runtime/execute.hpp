@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/make_plan.hpp"
+#include "passes/rewrite.hpp"
 #include "plan/backend.hpp"
 #include "runtime/host_array.hpp"
 
@@ -24,8 +25,6 @@ struct Compiled {
 // The plan that `compile` would use without tuning anew.
 Plan choose_plan(const Graph& graph, const DeviceInfo& device, const ExecuteOptions& options);
 Compiled compile(const Graph& graph, Device& device, const ExecuteOptions& options);
-
-std::int64_t bytes_of(const Node& node);
 
 // A run's inputs and outputs on a device, in the order of their slots.
 class Residency {
