@@ -46,22 +46,35 @@ void filter(const Section& section, double* state, double* samples, std::int64_t
   std::copy_n(far.begin(), Width, state + Width);
 }
 
+// `carried` is (lanes, 2 * sections), or null.
 template <class T, int Width>
-void scan_lanes(const std::vector<Section>& sections, const Lanes& lanes, const T* input, T* output, double* state) {
+void scan_lanes(const op::Scan& scan, const Lanes& lanes, const T* input, T* output, double* carried) {
+  const auto delays = std::ssize(scan.sections) * 2;
+  std::vector<double> state(delays * Width);
+  const auto each_carried = [&](auto visit) {
+    for (std::int64_t i = 0; carried != nullptr && i < lanes.count * delays; ++i) {
+      visit(carried[lanes.first * delays + i], state[i % delays * Width + i / delays]);
+    }
+  };
+  each_carried([](double& kept, double& live) { live = kept; });
+
   std::array<double, block_length * Width> samples{};
-  std::fill_n(state, sections.size() * 2 * Width, 0.0);
-  for (std::int64_t done = 0; done < lanes.length; done += block_length) {
-    const std::int64_t length = std::min(block_length, lanes.length - done);
+  for (std::int64_t done = 0; done < lanes.length;) {
+    const std::int64_t length =
+        std::min(block_length, (done < scan.checkpoint ? scan.checkpoint : lanes.length) - done);
     for (std::int64_t lane = 0; lane < lanes.count; ++lane) {
       const T* from = input + lanes.start_of(lane) + done * lanes.inner;
       for (std::int64_t i = 0; i < length; ++i) samples[i * Width + lane] = from[i * lanes.inner];
     }
-    for (std::size_t i = 0; i < sections.size(); ++i)
-      filter<Width>(sections[i], state + i * 2 * Width, samples.data(), length);
+    for (std::size_t i = 0; i < scan.sections.size(); ++i) {
+      filter<Width>(scan.sections[i], state.data() + i * 2 * Width, samples.data(), length);
+    }
     for (std::int64_t lane = 0; lane < lanes.count; ++lane) {
       T* to = output + lanes.start_of(lane) + done * lanes.inner;
       for (std::int64_t i = 0; i < length; ++i) to[i * lanes.inner] = static_cast<T>(samples[i * Width + lane]);
     }
+    done += length;
+    if (done == scan.checkpoint) each_carried([](double& kept, double& live) { kept = live; });
   }
 }
 
@@ -78,11 +91,11 @@ StepRunner scan_runner(const ScanStep& step, const std::vector<Buffer>& buffers)
     return StepRunner{[=](Run& run) {
       run.pool.for_each(ceil_div(all_lanes, width), [&](std::int64_t group, int /*worker*/) {
         const Lanes lanes{group * width, std::min(width, all_lanes - group * width), length, inner};
-        std::vector<double> state(step.scan.sections.size() * 2 * width);
+        auto* state = step.state ? reinterpret_cast<double*>(run.buffers[*step.state]) : nullptr;
         (width == 2 ? scan_lanes<T, 2>
-                    : scan_lanes<T, most_lanes>)(step.scan.sections, lanes,
+                    : scan_lanes<T, most_lanes>)(step.scan, lanes,
                                                  reinterpret_cast<const T*>(run.buffers[step.input.buffer]),
-                                                 reinterpret_cast<T*>(run.buffers[step.output.buffer]), state.data());
+                                                 reinterpret_cast<T*>(run.buffers[step.output.buffer]), state);
       });
     }};
   });

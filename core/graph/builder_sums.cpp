@@ -60,15 +60,21 @@ NodeId Builder::reduce(NodeId x, ReduceOp op, const Axes& axes) {
 
 NodeId Builder::argmax(NodeId x, const Axes& axes) {
   x = floating(x);
-  NodeId position = scalar(0.0);
+  const NodeId zero = scalar(0.0);
+  NodeId position = zero;
   for (const int axis : axes_of(x, axes)) {
-    const NodeId scaled = map(WF_MAP_MULTIPLY, {position, length(graph_[x].shape[axis])});
+    const NodeId scaled = position == zero ? zero : map(WF_MAP_MULTIPLY, {position, length(graph_[x].shape[axis])});
     position = map(WF_MAP_ADD, {scaled, index(x, axis)});
   }
-  const NodeId largest = map(WF_MAP_EQUAL, {x, reduce(x, ReduceOp::max, axes)});
+  const auto search = [&](NodeId values, ReduceOp op) {
+    const NodeId id = reduce(values, op, axes);
+    std::get<op::Reduce>(graph_.nodes[id].op).part_of_argmax = true;
+    return id;
+  };
+  const NodeId largest = map(WF_MAP_EQUAL, {x, search(x, ReduceOp::max)});
   const NodeId found = cast(map(WF_MAP_OR, {largest, map(WF_MAP_NOT_EQUAL, {x, x})}), DType::float64);
   const NodeId places = map(WF_MAP_WHERE, {found, position, scalar(std::numeric_limits<double>::infinity())});
-  return cast(reduce(places, ReduceOp::min, axes), DType::int64);
+  return cast(search(places, ReduceOp::min), DType::int64);
 }
 
 NodeId Builder::scan(NodeId x, int axis, const std::vector<std::array<double, 6>>& sections) {

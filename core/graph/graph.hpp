@@ -140,10 +140,13 @@ struct Fft {  // a real transform's real axis is the last listed
 struct Reduce {  // keeps the reduced axes
   ReduceOp op;
   Axes axes;
+  bool part_of_argmax = false;  // its max, or the min of places that follows
 };
+// In a chunk of a stream, a second argument holds the state to start from: see ScanStep.
 struct Scan {
   int axis;
   std::vector<std::array<double, 5>> sections;  // b0 b1 b2 a1 a2
+  std::int64_t checkpoint = 0;
 };
 struct Scatter {};  // arguments: values and real bin numbers, of one shape
 struct Convolve {   // arguments: signal and taps, of one rank
@@ -156,7 +159,7 @@ struct Custom {  // one node for each output; they share `code` and their argume
   int output;
   std::vector<std::pair<DType, Shape>> outputs;
   int split_axis = -1;
-  std::int64_t split_offset = 0;
+  std::shared_ptr<const std::int64_t> split_offset;  // changes between runs, so a CUDA graph must not record the call
 };
 
 struct Materialize {  // added by passes: the argument, written to memory

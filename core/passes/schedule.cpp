@@ -125,7 +125,8 @@ class Scheduler {
       step.work = LibraryFft{fft->kind, fft->axes, operand(node.args[0]), operand(id)};
       step.reason = library_reason;
     } else if (const auto* scan = node.as<op::Scan>()) {
-      step.work = ScanStep{*scan, operand(node.args[0]), operand(id)};
+      const auto state = node.args.size() > 1 ? std::optional(operand(node.args[1]).buffer) : std::nullopt;
+      step.work = ScanStep{*scan, operand(node.args[0]), operand(id), state};
     } else if (node.as<op::Scatter>() != nullptr) {
       step.work = ScatterStep{operand(node.args[0]), operand(node.args[1]), operand(id)};
     } else {

@@ -67,6 +67,11 @@ class Device {
   virtual void download(DeviceSpan from, HostSpan to, Stream stream) = 0;
   virtual void synchronize(Stream stream) = 0;
 
+  // For streaming, which calls a device from several threads at once. These give host memory whose copies overlap other
+  // work, and the handle of a new Stream that does not wait for others. Null means that the device needs neither.
+  virtual std::shared_ptr<void> allocate_pinned(std::size_t /*bytes*/) { return nullptr; }
+  virtual std::shared_ptr<void> create_stream() { return nullptr; }
+
   // The device's own milliseconds for what `work` queues on the stream.
   virtual double time(Stream stream, const std::function<void()>& work) = 0;
 };

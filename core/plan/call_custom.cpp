@@ -50,7 +50,7 @@ void call_custom(const Plan& plan, const Step& step, bool on_gpu, const std::fun
                             static_cast<std::int32_t>(inputs.size()),
                             static_cast<std::int32_t>(outputs.size()),
                             work.custom.split_axis,
-                            work.custom.split_offset,
+                            work.custom.split_offset ? *work.custom.split_offset : 0,
                             inputs.data(),
                             outputs.data(),
                             address(work.scratch.buffer),

@@ -51,13 +51,17 @@ std::string describe_kernel(const Kernel& kernel, bool gpu) {
 }  // namespace
 
 std::vector<BufferId> buffers_read(const Step& step) {
-  return std::visit(Overloaded{[](const Kernel& kernel) { return buffers_loaded(kernel); },
-                               [](const ScatterStep& scatter) {
-                                 return buffers_of({scatter.values, scatter.bins});
-                               },
-                               [](const CustomStep& custom) { return buffers_of(custom.inputs); },
-                               [](const auto& work) { return buffers_of({work.input}); }},
-                    step.work);
+  return std::visit(
+      Overloaded{[](const Kernel& kernel) { return buffers_loaded(kernel); },
+                 [](const ScatterStep& scatter) {
+                   return buffers_of({scatter.values, scatter.bins});
+                 },
+                 [](const CustomStep& custom) { return buffers_of(custom.inputs); },
+                 [](const ScanStep& scan) {
+                   return scan.state ? std::vector{scan.input.buffer, *scan.state} : std::vector{scan.input.buffer};
+                 },
+                 [](const auto& work) { return buffers_of({work.input}); }},
+      step.work);
 }
 
 std::vector<BufferId> buffers_written(const Step& step) {

@@ -47,6 +47,9 @@ struct ScanStep {
   op::Scan scan;
   Operand input;
   Operand output;
+  // Two float64 for each section of each real sequence. The scan starts from them, and replaces them with the state
+  // after `scan.checkpoint` samples: the one case in which an input is written.
+  std::optional<BufferId> state;
 };
 
 struct ScatterStep {
