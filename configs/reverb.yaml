@@ -1,14 +1,9 @@
-# Convolution by transforms, spelled out. It works for signals of any length:
+# Convolution reverb: a dry recording, as it would sound in a room with a measured impulse response.
 #   wavefuse run reverb.yaml -i speech=voice.wav -i room=hall.wav -o wet=wet.wav
 inputs:
   speech: {generate: "sin(2*pi*440*coord(-1)) * exp(-8 * (coord(-1) % 0.5))", shape: [88200], rate: 44100}
   room: {generate: "sin(index(-1)**2) * exp(-12 * coord(-1)) / 50", shape: [22050], rate: 44100}
 stages:
-  - rfft: {in: speech, n: "next_fast_len(size(speech, -1) + size(room, -1) - 1)", as: speech_spectrum}
-  - rfft: {in: room, n: "next_fast_len(size(speech, -1) + size(room, -1) - 1)", as: room_spectrum}
-  - multiply: {in: [speech_spectrum, room_spectrum]}
-  - normalize
-  - irfft
-  - slice: {stop: "size(speech, -1) + size(room, -1) - 1"}
+  - convolve: {in: [speech, room]}
 outputs:
   wet: {}

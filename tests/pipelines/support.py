@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WAVEFUSE_BUILD_DIR", ROOT / "build")).resolve()
@@ -17,6 +18,16 @@ EXAMPLE_PLUGINS = BUILD / "examples"
 REAL = [np.float32, np.float64]
 COMPLEX = [np.complex64, np.complex128]
 FLOATING = REAL + COMPLEX
+DTYPES = [
+    np.int8,
+    np.int16,
+    np.int32,
+    np.int64,
+    np.uint8,
+    np.uint16,
+    np.uint32,
+    *FLOATING,
+]
 
 
 def noise(shape, dtype=np.float32, seed=0):
@@ -53,6 +64,20 @@ def assert_close(actual, expected, tolerance=None):
     if tolerance is None:
         tolerance = 1e-6 if is_single(actual.dtype) else 1e-13
     assert relative_error(actual, expected) <= tolerance
+
+
+def assert_same(actual, expected):
+    assert (actual.dtype, actual.shape) == (
+        expected.dtype.newbyteorder("="),
+        expected.shape,
+    )
+    np.testing.assert_array_equal(actual, expected)
+
+
+def needs_format(name):
+    """Skips where a format's plugin was left out of the build, for want of its library."""
+    built = (BUILD / "lib/wavefuse/plugins" / f"libwavefuse_format_{name}.so").exists()
+    return pytest.mark.skipif(not built, reason=f"the {name} format was not built")
 
 
 @dataclass
@@ -171,6 +196,38 @@ class Command:
             "outputs": {"y": {} if stages else {"from": "x"}},
         }
         return self.results(config, ["y"], *arguments)[0]
+
+    def read(self, *sources):
+        """Reads files, each a path or a config's entry, in one run."""
+        inputs = {
+            f"x{i}": x if isinstance(x, dict) else {"file": str(x)}
+            for i, x in enumerate(sources)
+        }
+        return self.results(
+            {"inputs": inputs, "outputs": {name: {} for name in inputs}}, list(inputs)
+        )
+
+    def write(self, array, file, rate=None, status=0, **keys):
+        """Writes an array as the output y, with `keys` in its entry, and gives the messages."""
+        source = {**self.entry(array), **({"rate": rate} if rate else {})}
+        return self.run(
+            {"inputs": {"y": source}, "outputs": {"y": {"file": file, **keys}}},
+            status=status,
+        ).stderr
+
+    def complaint(self, file, status=2, **keys):
+        """The messages from reading a file, with `keys` in its entry."""
+        return self.run(
+            {"inputs": {"x": {"file": str(file), **keys}}, "outputs": {"x": {}}},
+            status=status,
+        ).stderr
+
+    def rate(self, file):
+        """The rate that a file's last axis gets."""
+        times = self.apply(
+            [{"convert": "complex128"}, {"expr": "coord(-1)"}], {"file": str(file)}
+        )
+        return 1 / times.ravel()[1].real
 
     def refusal(self, stages, *sources):
         """The message with which a chain of stages is refused."""

@@ -1,0 +1,43 @@
+// What a plot calls its axes and its values.
+#pragma once
+
+#include <string>
+
+#include "png/scale.hpp"
+#include "png/thinned.hpp"
+
+namespace wavefuse::plugins {
+
+struct Labels {
+  std::string title;
+  std::string value;
+  std::string unit;
+};
+
+inline Labels labels_of(const File& file, const Layout& layout) {
+  const std::string title = file.select().empty() ? file.name() : file.select();
+  if (is_complex(layout.dtype) || layout.quantity == Quantity::amplitude) return {title, "Magnitude", ""};
+  if (layout.quantity == Quantity::decibel) return {title, "Level", "dB"};
+  return {title, layout.quantity == Quantity::power ? "Power" : "Value", ""};
+}
+
+inline bool is_time(const Axis& axis) { return axis.frequency == 0 && std::string(axis.unit) == "s"; }
+
+// From one place along the axis to another. `plain_name` is for an axis that has only indices.
+inline Scale scale_of(const Thinning& line, double first, double last, const char* plain_name) {
+  const Axis& axis = line.axis;
+  const std::string unit = axis.unit;
+  const double centre = axis.frequency != 0 && unit == "Hz" ? axis.centre : 0;
+  const bool plain = axis.frequency == 0 && axis.stated == 0;
+  const char* const name = axis.frequency != 0 || unit == "Hz" ? "Frequency"
+                           : is_time(axis)                     ? "Time"
+                           : plain                             ? plain_name
+                                                               : "Position";
+  const char* const cycles = axis.stated != 0 ? "cycles/unit" : "cycles/sample";
+  Scale scale(centre + line.coordinate(first), centre + line.coordinate(last), name,
+              axis.frequency != 0 && unit.empty() ? cycles : unit);
+  if (plain) scale.keep_whole();
+  return scale;
+}
+
+}  // namespace wavefuse::plugins
