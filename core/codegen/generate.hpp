@@ -18,7 +18,7 @@ struct Tuning {
 };
 
 struct GenerateOptions {
-  bool aligned = true;  // the caller's buffers start on 16 bytes, so adjacent elements can move as one
+  bool aligned = true;  // the caller's real buffers are aligned to pairs of elements, which can then move as one
   Tuning tuning;
 };
 

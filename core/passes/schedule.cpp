@@ -23,6 +23,7 @@ class Scheduler {
       const Node& node = graph_[id];
       if (const auto* input = node.as<op::Input>()) {
         plan_.buffers[allocate(id)] = {Place::input, node.dtype, count_of(node), input->slot};
+        plan_.buffers.back().strided = !input->strides.empty();
         if (!input->strides.empty()) storage_[id].strides = input->strides;
       } else if (!fusion_.stored[id].empty() && !share(id)) {
         compute(id);

@@ -23,6 +23,7 @@ struct Buffer {
   int slot = 0;
   std::int64_t offset = 0;  // in bytes, a multiple of 256
   std::shared_ptr<const std::vector<std::byte>> data;
+  bool strided = false;  // an input whose `count` elements are not dense
 
   std::int64_t bytes() const { return count * size_of(dtype); }
 };
@@ -82,6 +83,10 @@ struct Plan {
 
 std::vector<BufferId> buffers_read(const Step& step);
 std::vector<BufferId> buffers_written(const Step& step);
+// For each step, the earlier ones that must finish first, in ascending order: those that write memory which it
+// touches, touch memory which it writes, or share the back end's work area with it.
+std::vector<std::vector<std::size_t>> find_dependencies(const Plan& plan,
+                                                        const std::function<bool(std::size_t)>& uses_work_area);
 // Inputs, outputs, tables and the arena. Executable::work_bytes comes on top.
 std::int64_t peak_bytes(const Plan& plan);
 // As in "window, fft, power".

@@ -24,7 +24,8 @@ Plan choose_plan(const Graph& graph, const DeviceInfo& device, const ExecuteOpti
 Compiled compile(const Graph& graph, Device& device, const ExecuteOptions& options) {
   Plan plan = choose_plan(graph, device.info(), options);
   if (options.check_fit) check_fits(plan, device);
-  auto executable = device.compile(plan, {.measure = options.measure || options.tune, .check_steps = !options.fuse});
+  auto executable = device.compile(
+      plan, {.measure = options.measure || options.tune, .tune = options.tune, .check_steps = !options.fuse});
   return {std::move(plan), std::move(executable)};
 }
 

@@ -1,0 +1,104 @@
+#include "cuda/context.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "graph/error.hpp"
+
+namespace wavefuse::core::cuda {
+namespace {
+
+unsigned long long current_context_id() {
+  unsigned long long id = 0;
+  return WAVEFUSE_CALL(driver, cuCtxGetId)(nullptr, &id) == CUDA_SUCCESS ? id : 0;
+}
+
+}  // namespace
+
+Context::Context(int device) : device_(device), process_(getpid()) {
+  const Scope scope(*this);
+  check(cudaFree(nullptr), "creating the CUDA context");
+  id_ = current_context_id();
+}
+
+Context::Scope::Scope(const Context& context) {
+  if (getpid() != context.process_) {
+    throw Error(Fault::running, "CUDA cannot be used in a forked process",
+                "load the pipeline after the fork, or start the process with exec or spawn");
+  }
+  int current = 0;
+  check(cudaGetDevice(&current), "selecting the GPU");
+  check(cudaSetDevice(context.device_), "selecting the GPU");
+  if (context.id_ != 0 && current_context_id() != context.id_) {
+    if (current != context.device_) cudaSetDevice(current);
+    throw Error(Fault::running, "the GPU was reset after this pipeline was loaded", "load the pipeline again");
+  }
+  if (current != context.device_) previous_ = current;
+}
+
+Context::Scope::~Scope() {
+  if (previous_ >= 0) cudaSetDevice(previous_);
+}
+
+void Context::release(const std::function<void()>& destroy) const noexcept {
+  try {
+    const Scope scope(*this);
+    destroy();
+  } catch (const Error&) {  // the context has gone, and the resource with it
+    return;
+  }
+}
+
+Context::Owned<void*> Context::allocate(std::size_t bytes) const {
+  void* memory = nullptr;
+  const cudaError_t status = cudaMalloc(&memory, std::max<std::size_t>(bytes, 1));
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    std::size_t available = 0;
+    std::size_t total = 0;
+    cudaMemGetInfo(&available, &total);
+    throw Error(Fault::running,
+                fmt::format("cudaErrorMemoryAllocation: the GPU is out of memory: {} MiB more are needed, and {} of "
+                            "its {} MiB are free",
+                            (bytes + (1 << 20) - 1) >> 20, available >> 20, total >> 20),
+                "use a smaller input, cap working memory with --memory, or run with --device cpu");
+  }
+  check(status, "allocating GPU memory");
+  return own(memory, cudaFree);
+}
+
+Context::Owned<void*> Context::copy_of(ConstHostSpan data) const {
+  Owned<void*> memory = allocate(data.size());
+  check(cudaMemcpyAsync(memory.get(), data.data(), data.size(), cudaMemcpyHostToDevice, cudaStreamPerThread),
+        "uploading a table");
+  check(cudaStreamSynchronize(cudaStreamPerThread), "uploading a table");
+  return memory;
+}
+
+Context::Owned<cudaStream_t> Context::new_stream() const {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  return own(stream, cudaStreamDestroy);
+}
+
+Context::Owned<cudaEvent_t> Context::new_event(bool timed) const {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, timed ? cudaEventDefault : cudaEventDisableTiming), "creating an event");
+  return own(event, cudaEventDestroy);
+}
+
+double Context::time(cudaStream_t stream, const std::function<void()>& work) const {
+  const Owned<cudaEvent_t> start = new_event(true);
+  const Owned<cudaEvent_t> stop = new_event(true);
+  check(cudaEventRecord(start.get(), stream), "timing");
+  work();
+  check(cudaEventRecord(stop.get(), stream), "timing");
+  check(cudaEventSynchronize(stop.get()), "waiting for the GPU");
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "timing");
+  return milliseconds;
+}
+
+}  // namespace wavefuse::core::cuda

@@ -1,0 +1,239 @@
+#include "cuda/executable.hpp"
+
+#include <nvtx3/nvToolsExt.h>
+
+#include <algorithm>
+#include <list>
+#include <mutex>
+
+#include "cuda/recorder.hpp"
+#include "cuda/runner.hpp"
+#include "cuda/tuner.hpp"
+
+namespace wavefuse::core::cuda {
+namespace {
+
+using Place = Buffer::Place;
+using Runners = std::vector<std::unique_ptr<Runner>>;
+
+constexpr std::size_t remembered_bindings = 8;
+
+struct NamedRange {
+  explicit NamedRange(const std::string& name) { nvtxRangePushA(name.c_str()); }
+  NamedRange(const NamedRange&) = delete;
+  NamedRange& operator=(const NamedRange&) = delete;
+  ~NamedRange() { nvtxRangePop(); }
+};
+
+class CudaExecutable final : public Executable {
+ public:
+  CudaExecutable(const Context& context, DeviceInfo device, Plan plan, const CompileOptions& options)
+      : context_(context),
+        device_(std::move(device)),
+        plan_(std::move(plan)),
+        check_steps_(options.check_steps),
+        resources_(context, device_.limits.arch) {
+    allocate_buffers();
+    for (const Step& step : plan_.steps) names_.push_back(stage_names(plan_, step));
+    if (options.tune) tune_kernels();
+    const std::vector<std::optional<GeneratedStep>> setup_code = generate_all(plan_.setup, true);
+    const std::vector<std::optional<GeneratedStep>> code = generate_all(plan_.steps, true);
+    load({&setup_code, &code});
+    const Runners setup = make_runners(plan_.setup, setup_code);
+    aligned_ = make_runners(plan_.steps, code);
+    if (work_area_bytes_ > 0) frame_.work_area = memory_.emplace_back(context_.allocate(work_area_bytes_)).get();
+    for (std::size_t i = 0; i < setup.size(); i++) {
+      blame(plan_.setup[i], [&] {
+        setup[i]->enqueue(frame_, cudaStreamPerThread);
+        check(cudaStreamSynchronize(cudaStreamPerThread), "computing a table");
+      });
+    }
+    const auto capturable = [](const auto& runner) { return runner->can_be_captured(); };
+    replays_ = !check_steps_ && aligned_.size() > 1 && std::all_of(aligned_.begin(), aligned_.end(), capturable);
+    const auto is_custom = [](const Step& step) { return std::holds_alternative<CustomStep>(step.work); };
+    if (plan_.arena_bytes + work_area_bytes_ > 0 || std::any_of(plan_.steps.begin(), plan_.steps.end(), is_custom)) {
+      finished_ = context_.new_event();
+    }
+  }
+
+  void run(const Bindings& bindings) override {
+    const std::lock_guard lock(mutex_);
+    const Context::Scope scope(context_);
+    cudaStream_t stream = native(bindings.stream);
+    const Runners& runners = bind(bindings);
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    if (finished_ || replays_) check(cudaStreamIsCapturing(stream, &capture), "starting a run");
+    const bool live = capture == cudaStreamCaptureStatusNone;
+
+    // The plan's own memory serves one run at a time.
+    if (finished_ && live) check(cudaStreamWaitEvent(stream, finished_.get()), "starting a run");
+    if (cudaGraphExec_t graph = replays_ && live ? graph_for(runners) : nullptr) {
+      check(cudaGraphLaunch(graph, stream), "replaying a CUDA graph");
+    } else {
+      for (std::size_t i = 0; i < runners.size(); i++) enqueue(runners, i, stream, check_steps_ && live);
+    }
+    if (finished_ && live) check(cudaEventRecord(finished_.get(), stream), "finishing a run");
+  }
+
+  std::vector<double> profile(const Bindings& bindings) override {
+    const std::lock_guard lock(mutex_);
+    const Context::Scope scope(context_);
+    cudaStream_t stream = native(bindings.stream);
+    const Runners& runners = bind(bindings);
+    if (finished_) check(cudaStreamWaitEvent(stream, finished_.get()), "starting a run");
+    std::vector<double> times;
+    for (std::size_t i = 0; i < runners.size(); i++)
+      times.push_back(context_.time(stream, [&] { enqueue(runners, i, stream, false); }));
+    return times;
+  }
+
+  std::int64_t work_bytes() const override { return work_area_bytes_ + resources_.table_bytes(); }
+
+ private:
+  template <class Work>
+  void blame(const Step& step, const Work& work) const {
+    try {
+      work();
+    } catch (const Error& error) {
+      if (error.location.line != 0 || step.stages.empty()) throw;
+      throw Error(error.fault, "in '" + stage_names(plan_, step) + "': " + error.what(), error.hint,
+                  plan_.stages[step.stages.back()].location);
+    }
+  }
+
+  void allocate_buffers() {
+    auto* const arena = plan_.arena_bytes > 0
+                            ? static_cast<std::byte*>(memory_.emplace_back(context_.allocate(plan_.arena_bytes)).get())
+                            : nullptr;
+    for (const Buffer& buffer : plan_.buffers) {
+      if (buffer.place == Place::table)
+        memory_.push_back(buffer.data ? context_.copy_of(*buffer.data) : context_.allocate(buffer.bytes()));
+      frame_.buffers.push_back(buffer.place == Place::table ? memory_.back().get() : arena + buffer.offset);
+    }
+  }
+
+  void tune_kernels() {
+    Frame frame = frame_;
+    std::vector<Context::Owned<void*>> stand_ins;
+    for (const Step& step : plan_.steps) {
+      for (const auto& buffers : {buffers_read(step), buffers_written(step)}) {
+        for (const BufferId id : buffers) {
+          const Buffer& buffer = plan_.buffers[id];
+          if (buffer.place != Place::input && buffer.place != Place::output) continue;
+          if (buffer.strided) return;  // its reach in memory is the caller's business
+          frame.buffers[id] = stand_ins.emplace_back(context_.allocate(buffer.bytes())).get();
+          check(cudaMemsetAsync(frame.buffers[id], 0x3d, buffer.bytes(), cudaStreamPerThread), "tuning");
+        }
+      }
+      blame(step, [&] { tune(context_, device_, plan_, step, frame); });
+      stand_ins.clear();
+    }
+  }
+
+  std::vector<std::optional<GeneratedStep>> generate_all(const std::vector<Step>& steps, bool aligned) const {
+    std::vector<std::optional<GeneratedStep>> code;
+    for (const Step& step : steps) {
+      std::optional<GeneratedStep>& generated = code.emplace_back(generate(plan_, step, {aligned}));
+      const auto* kernel = std::get_if<Kernel>(&step.work);
+      const Tuning tuning =
+          generated && kernel != nullptr && has_transform(*kernel) ? remembered_tuning(device_, *generated) : Tuning{};
+      if (tuning != Tuning{}) generated = generate(plan_, step, {aligned, tuning});
+    }
+    return code;
+  }
+
+  void load(std::initializer_list<const std::vector<std::optional<GeneratedStep>>*> lists) {
+    std::vector<const GeneratedStep*> all;
+    for (const auto* list : lists) {
+      for (const std::optional<GeneratedStep>& step : *list) {
+        if (step) all.push_back(&*step);
+      }
+    }
+    resources_.load(all);
+  }
+
+  Runners make_runners(const std::vector<Step>& steps, const std::vector<std::optional<GeneratedStep>>& code) {
+    Runners runners;
+    for (std::size_t i = 0; i < steps.size(); i++) {
+      blame(steps[i], [&] {
+        const auto* fft = std::get_if<LibraryFft>(&steps[i].work);
+        const std::optional<GeneratedStep>& generated = code[i];
+        runners.push_back(generated        ? kernel_runner(resources_, *generated)
+                          : fft != nullptr ? cufft_runner(resources_, plan_, *fft)
+                                           : custom_runner(plan_, steps[i]));
+      });
+      work_area_bytes_ = std::max(work_area_bytes_, runners.back()->work_area_bytes());
+    }
+    return runners;
+  }
+
+  // Points the frame at the caller's buffers, and returns the runners that suit their alignment.
+  const Runners& bind(const Bindings& bindings) {
+    bool aligned = true;
+    for (std::size_t i = 0; i < plan_.buffers.size(); i++) {
+      const Buffer& buffer = plan_.buffers[i];
+      if (buffer.place != Place::input && buffer.place != Place::output) continue;
+      const DeviceSpan span = (buffer.place == Place::input ? bindings.inputs : bindings.outputs).at(buffer.slot);
+      frame_.buffers[i] = pointer(span);
+      aligned = aligned && (is_complex(buffer.dtype) || span.address() % (2 * size_of(buffer.dtype)) == 0);
+    }
+    if (!aligned && unaligned_.empty()) {
+      const std::vector<std::optional<GeneratedStep>> code = generate_all(plan_.steps, false);
+      load({&code});
+      unaligned_ = make_runners(plan_.steps, code);
+    }
+    return aligned ? aligned_ : unaligned_;
+  }
+
+  void enqueue(const Runners& runners, std::size_t i, cudaStream_t stream, bool wait) {
+    const NamedRange range(names_[i]);
+    blame(plan_.steps[i], [&] {
+      runners[i]->enqueue(frame_, stream);
+      if (wait) check(cudaStreamSynchronize(stream), "running on the GPU");
+    });
+  }
+
+  // A graph holds addresses, so each set of them has its own, from the second time that it is seen.
+  cudaGraphExec_t graph_for(const Runners& runners) {
+    const auto found =
+        std::find_if(graphs_.begin(), graphs_.end(), [&](const auto& entry) { return entry.first == frame_.buffers; });
+    if (found == graphs_.end()) {
+      if (graphs_.size() == remembered_bindings) graphs_.pop_back();
+      graphs_.emplace_front(frame_.buffers, nullptr);
+      return nullptr;
+    }
+    graphs_.splice(graphs_.begin(), graphs_, found);
+    if (!found->second) {
+      const auto uses_work_area = [&](std::size_t i) { return runners[i]->work_area_bytes() > 0; };
+      found->second = record(context_, find_dependencies(plan_, uses_work_area),
+                             [&](std::size_t i, cudaStream_t stream) { enqueue(runners, i, stream, false); });
+    }
+    return found->second.get();
+  }
+
+  Context context_;
+  DeviceInfo device_;
+  Plan plan_;
+  bool check_steps_;
+  bool replays_ = false;
+  std::int64_t work_area_bytes_ = 0;
+  std::vector<std::string> names_;
+  Resources resources_;
+  std::vector<Context::Owned<void*>> memory_;
+  Frame frame_;
+  Runners aligned_;
+  Runners unaligned_;
+  std::list<std::pair<std::vector<void*>, Context::Owned<cudaGraphExec_t>>> graphs_;  // the latest first
+  Context::Owned<cudaEvent_t> finished_;
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executable> make_executable(const Context& context, const DeviceInfo& device, Plan plan,
+                                            const CompileOptions& options) {
+  const Context::Scope scope(context);
+  return std::make_unique<CudaExecutable>(context, device, std::move(plan), options);
+}
+
+}  // namespace wavefuse::core::cuda

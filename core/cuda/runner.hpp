@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "codegen/generate.hpp"
+#include "cuda/context.hpp"
+
+namespace wavefuse::core::cuda {
+
+// Where one run's memory is.
+struct Frame {
+  std::vector<void*> buffers;  // by BufferId
+  void* work_area = nullptr;   // which all steps share
+};
+
+// Queues one step of a plan.
+class Runner {
+ public:
+  virtual ~Runner() = default;
+  virtual void enqueue(const Frame& frame, cudaStream_t stream) = 0;
+  virtual std::int64_t work_area_bytes() const { return 0; }
+  virtual bool can_be_captured() const { return true; }
+};
+
+// Loaded kernels and uploaded tables, which the steps of a plan share.
+class Resources {
+ public:
+  Resources(const Context& context, int arch) : context_(context), arch_(arch) {}
+
+  // Compiles whatever is new, all at once.
+  void load(const std::vector<const GeneratedStep*>& steps);
+  CUfunction function(const Launch& launch) const;
+  void* table(const std::vector<std::byte>& data);
+  std::int64_t table_bytes() const { return table_bytes_; }
+
+  struct FftPlan {
+    Context::Owned<cufftHandle*> handle;
+    std::int64_t work_bytes = 0;
+  };
+  FftPlan& fft_plan(const Sizes& geometry) { return fft_plans_[geometry]; }
+  const Context& context() const { return context_; }
+
+ private:
+  Context context_;
+  int arch_;
+  std::map<std::string, Context::Owned<CUmodule>> modules_;
+  std::map<std::vector<std::byte>, Context::Owned<void*>> tables_;
+  std::map<Sizes, FftPlan> fft_plans_;
+  std::int64_t table_bytes_ = 0;
+};
+
+// The resources, the plan and the step must outlive the runner. A generated step must be loaded already.
+std::unique_ptr<Runner> kernel_runner(Resources& resources, const GeneratedStep& step);
+std::unique_ptr<Runner> cufft_runner(Resources& resources, const Plan& plan, const LibraryFft& fft);
+std::unique_ptr<Runner> custom_runner(const Plan& plan, const Step& step);
+
+}  // namespace wavefuse::core::cuda

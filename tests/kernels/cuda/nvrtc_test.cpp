@@ -1,0 +1,33 @@
+#include <doctest/doctest.h>
+
+#include "codegen/generate.hpp"
+#include "cuda/compiler.hpp"
+#include "kernels/graphs.hpp"
+
+namespace wavefuse::core::test {
+namespace {
+
+TEST_CASE("generated kernels fit and compile on each architecture") {
+  const std::vector<Graph> graphs{filter_graph({9, 64, 128}, {1, 2}),
+                                  filter_graph({9, 1000}, {1}, DType::float64, true),
+                                  psd_graph(1 << 20, 1024, 512, true)};
+  for (const int arch : {75, 80, 86, 89, 90, 100, 120}) {
+    if (arch >= 100 && std::stod(cuda::nvrtc_version()) < 12.8) {
+      MESSAGE("skipped: this NVRTC is too old for sm_", arch);
+      continue;
+    }
+    std::vector<std::string> sources;
+    for (const Graph& graph : graphs) {
+      const Plan plan = make_plan(graph, typical_gpu("sm_" + std::to_string(arch)));
+      for (const Step& step : plan.steps) {
+        const Launch launch = generate(plan, step).value().launches.front();
+        CHECK(launch.shared_bytes <= plan.limits.tile_bytes);
+        sources.push_back(launch.source);
+      }
+    }
+    for (const std::string& cubin : cuda::compile_all(sources, arch)) CHECK(cubin.substr(1, 3) == "ELF");
+  }
+}
+
+}  // namespace
+}  // namespace wavefuse::core::test

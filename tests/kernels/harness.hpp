@@ -1,0 +1,46 @@
+// Runs a graph on every device at hand, and compares it with a reference in long double.
+#pragma once
+
+#include <complex>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "graph/builder.hpp"
+#include "passes/make_plan.hpp"
+#include "plan/backend.hpp"
+
+namespace wavefuse::core::test {
+
+using Values = std::vector<std::complex<long double>>;
+
+// The CPU, the emulator and a GPU, or those that WAVEFUSE_TEST_DEVICES names among "cpu", "emulator" and "cuda".
+const std::vector<std::unique_ptr<Device>>& devices();
+// Null, with a message, if there is none.
+Device* gpu();
+
+// Seeded random values for each input, which its dtype holds exactly.
+std::vector<Values> random_inputs(const Graph& graph);
+std::vector<std::byte> encode(const Values& values, DType dtype);
+Values decode(const std::vector<std::byte>& bytes, DType dtype);
+
+// Evaluates each node from its definition, with transforms as sums. It shares no code with the passes.
+std::vector<Values> reference(const Graph& graph, const std::vector<Values>& inputs);
+
+// `skew` starts each buffer that many elements into its allocation.
+std::vector<Values> run(Device& device, const Graph& graph, const Plan& plan, const std::vector<Values>& inputs,
+                        int skew = 0);
+double relative_error(const Values& got, const Values& expected);
+
+Graph graph_of(const std::function<NodeId(Builder&)>& build);
+
+struct Expected {
+  int kernels = 0;  // on an H100, if not 0
+  std::string arch = "sm_90";
+  int skew = 0;
+};
+// To 1e-6 in single precision and 1e-14 in double.
+void check(const Graph& graph, const Expected& expected = {});
+
+}  // namespace wavefuse::core::test

@@ -1,0 +1,111 @@
+#include <doctest/doctest.h>
+
+#include "kernels/graphs.hpp"
+
+namespace wavefuse::core::test {
+namespace {
+
+struct Case {
+  Sizes sizes;
+  Axes axes;
+  int kernels;
+  std::string arch = "sm_90";
+};
+
+void check_filters(const std::vector<Case>& cases, DType dtype, bool real = false) {
+  for (const Case& each : cases) {
+    INFO(to_string(shape_of(each.sizes)));
+    check(filter_graph(each.sizes, each.axes, dtype, real), {each.kernels, each.arch});
+  }
+}
+
+void check_lone(const std::vector<Case>& cases, FftKind kind, DType dtype) {
+  for (const Case& each : cases) {
+    INFO(to_string(shape_of(each.sizes)));
+    Sizes sizes = each.sizes;
+    if (kind == FftKind::real_inverse) sizes[each.axes.back()] = sizes[each.axes.back()] / 2 + 1;
+    check(graph_of([&](Builder& b) {
+            return b.fft(b.input(dtype, shape_of(sizes)), kind, each.axes, each.sizes[each.axes.back()]);
+          }),
+          {each.kernels, each.arch});
+  }
+}
+
+TEST_CASE("a filter of each power of two up to 16384 is one kernel") {
+  for (std::int64_t n = 2; n <= 16384; n *= 2) check_filters({{{3, n}, {1}, 1}}, DType::float32);
+}
+
+TEST_CASE("lengths with odd factors stay on chip") {
+  for (const std::int64_t n : {3, 7, 15, 49, 80, 143, 243, 625, 1000, 3000})
+    check_filters({{{5, n}, {1}, 1}}, DType::complex64);
+}
+
+TEST_CASE("several axes, leading axes and middle axes stay on chip") {
+  check_filters({{{64, 64}, {0, 1}, 1},
+                 {{2, 64, 128}, {1, 2}, 1},
+                 {{48, 80}, {0, 1}, 1},
+                 {{7, 16, 16}, {1, 2}, 1},
+                 {{2, 6, 5, 8}, {1, 2, 3}, 1},
+                 {{256, 37}, {0}, 1},
+                 {{3, 100, 5}, {1}, 1},
+                 {{12, 3, 10}, {2, 0}, 1},
+                 {{4, 1, 9}, {1, 2}, 1}},
+                DType::float32);
+}
+
+TEST_CASE("double precision") {
+  check_filters(
+      {{{3, 4096}, {1}, 1}, {{2, 64, 64}, {1, 2}, 1}, {{1001, 3}, {0}, 1}, {{2, 16384}, {1}, 3}, {{2, 131}, {1}, 1}},
+      DType::float64);
+  check_filters({{{3, 1000}, {1}, 1}}, DType::float64, true);
+}
+
+TEST_CASE("in several passes, the turn from forward to inverse is one kernel") {
+  check_filters({{{2, 65536}, {1}, 3},
+                 {{30000}, {0}, 3},
+                 {{2, 160, 256}, {1, 2}, 3},
+                 {{9, 64, 128}, {0, 1, 2}, 3},
+                 {{8192, 5}, {0}, 3},
+                 {{2, 8192}, {1}, 3, "sm_75"}},
+                DType::float32);
+}
+
+TEST_CASE("large prime factors") {
+  check_filters(
+      {{{3, 131}, {1}, 1}, {{2, 4099}, {1}, 1}, {{262, 6}, {0}, 1}, {{2, 5999}, {1}, 1}, {{3, 17, 38}, {1, 2}, 0}},
+      DType::complex64);
+}
+
+TEST_CASE("real transforms there and back") {
+  check_filters({{{3, 4096}, {1}, 1},
+                 {{5, 2}, {1}, 1},
+                 {{5, 4}, {1}, 1},
+                 {{4, 45}, {1}, 1},
+                 {{2, 24, 40}, {1, 2}, 1},
+                 {{30, 7}, {0}, 1},
+                 {{10, 9}, {1, 0}, 1},
+                 {{96, 1024}, {0, 1}, 3},
+                 {{70000}, {0}, 0},
+                 {{3, 262}, {1}, 1}},
+                DType::float32, true);
+}
+
+TEST_CASE("lone transforms") {
+  const std::vector<Case> cases{
+      {{70, 8}, {1}, 1}, {{3, 512}, {1}, 1}, {{3, 16, 16}, {1, 2}, 1}, {{2, 35, 35}, {1, 2}, 1}, {{5, 1}, {1}, 1}};
+  check_lone(cases, FftKind::forward, DType::complex64);
+  check_lone(cases, FftKind::real_forward, DType::float32);
+  // The input is not Hermitian, and its end bins are not real.
+  check_lone(cases, FftKind::real_inverse, DType::complex64);
+  check_lone({{{2, 32768}, {1}, 2}, {{3, 4, 5, 6, 7}, {0, 1, 2, 3, 4}, 1}, {{11, 6, 19, 4}, {1, 2}, 0}},
+             FftKind::forward, DType::complex64);
+  check_lone({{{40000}, {0}, 2}}, FftKind::inverse, DType::complex64);
+}
+
+TEST_CASE("buffers need only their dtype's alignment") {
+  check(filter_graph({3, 64}, {1}, DType::float32, true), {.skew = 1});
+  check(psd_graph(1000, 64, 64, false), {.skew = 1});
+}
+
+}  // namespace
+}  // namespace wavefuse::core::test
