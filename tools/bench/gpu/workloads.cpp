@@ -1,0 +1,132 @@
+#include "workloads.hpp"
+
+#include <cuda_runtime_api.h>
+#include <cufftXt.h>
+
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "kernels.hpp"
+
+namespace {
+
+using wavefuse::DType;
+using Lengths = std::vector<std::int64_t>;
+
+constexpr std::int64_t samples = std::int64_t{1} << 26;
+
+std::int64_t product(const Lengths& lengths) {
+  return std::accumulate(lengths.begin(), lengths.end(), std::int64_t{1}, std::multiplies());
+}
+
+std::shared_ptr<cufftHandle> make_plan(const Lengths& shape, std::int64_t batch, cufftType type) {
+  std::vector<int> lengths(shape.begin(), shape.end());
+  cufftHandle handle = 0;
+  CHECK(cufftPlanMany(&handle, static_cast<int>(lengths.size()), lengths.data(), nullptr, 1, 0, nullptr, 1, 0, type,
+                      static_cast<int>(batch)));
+  return {new cufftHandle(handle), [](const cufftHandle* plan) {
+            cufftDestroy(*plan);
+            delete plan;
+          }};
+}
+
+template <class T>
+Work filter_chain(const Lengths& shape, const std::vector<Array>& inputs, const Array& output) {
+  const std::int64_t points = product(shape);
+  const auto count = static_cast<std::int64_t>(inputs[0].bytes / sizeof(T));
+  const auto plan = make_plan(shape, count / points, sizeof(T) == 8 ? CUFFT_Z2Z : CUFFT_C2C);
+  return [=, data = output.as<T>()] {
+    to_complex(inputs[0].as<T>(), data, count);
+    CHECK(cufftXtExec(*plan, data, data, CUFFT_FORWARD));
+    multiply_and_scale(data, inputs[1].as<T>(), points, count, 1.0 / static_cast<double>(points));
+    CHECK(cufftXtExec(*plan, data, data, CUFFT_INVERSE));
+  };
+}
+
+template <class T>
+Work real_chain(const Lengths& shape, const Array& input, const Array& output) {
+  const auto forward = make_plan(shape, 1, sizeof(T) == 8 ? CUFFT_D2Z : CUFFT_R2C);
+  const auto inverse = make_plan(shape, 1, sizeof(T) == 8 ? CUFFT_Z2D : CUFFT_C2R);
+  const std::int64_t cells = product(shape);
+  const Array spectrum(output.dtype, cells / shape.back() * (shape.back() + 2) * sizeof(T));
+  return [=] {
+    CHECK(cufftXtExec(*forward, input.as<T>(), spectrum.as<T>(), CUFFT_FORWARD));
+    CHECK(cufftXtExec(*inverse, spectrum.as<T>(), output.as<T>(), CUFFT_INVERSE));
+    scale_reals(output.as<T>(), cells, 1.0 / static_cast<double>(cells));
+  };
+}
+
+template <class T>
+Work psd_chain(const Array& iq, const Array& output) {
+  const std::size_t size = output.bytes / sizeof(T);
+  std::vector<T> weights(size);
+  for (std::size_t i = 0; i < size; i++) {
+    weights[i] = std::pow(std::sin(std::numbers::pi * static_cast<double>(i) / static_cast<double>(size)), 2) / 32768;
+  }
+  const Array window(output.dtype, output.bytes);
+  CHECK(cudaMemcpy(window.as<T>(), weights.data(), window.bytes, cudaMemcpyHostToDevice));
+  const Array frames(output.dtype, sizeof(T) * 2 * samples);
+  const auto count = static_cast<std::int64_t>(samples / size);
+  const auto plan = make_plan({static_cast<std::int64_t>(size)}, count, sizeof(T) == 8 ? CUFFT_Z2Z : CUFFT_C2C);
+  return [=] {
+    convert_and_window(iq.as<std::int16_t>(), window.as<T>(), frames.as<T>(), size, samples);
+    CHECK(cufftXtExec(*plan, frames.as<T>(), frames.as<T>(), CUFFT_FORWARD));
+    mean_power(frames.as<T>(), output.as<T>(), size, count);
+  };
+}
+
+Workload filter(const Lengths& shape, int passes, double target, bool wide = false, std::int64_t total = samples) {
+  std::string name;
+  std::string axes;
+  for (std::size_t i = 0; i < shape.size(); i++) {
+    name += (i == 0 ? "filter_" : "x") + std::to_string(shape[i]);
+    axes += (i == 0 ? "[" : ", ") + std::to_string(i + 1);
+  }
+  Lengths batched = shape;
+  const std::int64_t batch = total / product(shape);
+  batched.insert(batched.begin(), batch > 1 ? batch / 2 * 2 : 1);
+  return {wide ? name + "_float64" : name,
+          "filter.yaml",
+          {{"axes", axes + "]"}},
+          {{"signal", {wide ? DType::float64 : DType::float32, batched}},
+           {"filter", {wide ? DType::complex128 : DType::complex64, shape}}},
+          [=](const std::vector<Array>& inputs, const Array& output) {
+            return output.is_double() ? filter_chain<double>(shape, inputs, output)
+                                      : filter_chain<float>(shape, inputs, output);
+          },
+          passes,
+          target};
+}
+
+}  // namespace
+
+std::vector<Workload> workloads() {
+  Workload latency = filter({64, 64}, 1, 1.8, false, 4096);
+  latency.name = "latency_64x64";
+  latency.latency = true;
+  const auto real = [](const std::vector<Array>& inputs, const Array& output) {
+    const Lengths shape{768, 512, 1024};
+    return output.is_double() ? real_chain<double>(shape, inputs[0], output)
+                              : real_chain<float>(shape, inputs[0], output);
+  };
+  const auto psd = [](const std::vector<Array>& inputs, const Array& output) {
+    return output.is_double() ? psd_chain<double>(inputs[0], output) : psd_chain<float>(inputs[0], output);
+  };
+  return {filter({64, 64}, 1, 4),
+          filter({1024}, 1, 3.7),
+          filter({4096}, 1, 3.7),
+          filter({65536}, 3, 1.85),
+          filter({1048576}, 3, 1.8),
+          filter({512, 512}, 3, 1.85),
+          filter({4096, 4096}, 3, 1.65),
+          filter({64, 64, 128}, 3, 2.1),
+          filter({256, 256, 256}, 5, 1.65),
+          {"real_768x512x1024", "real.yaml", {}, {}, real, 5, 1.45},
+          {"psd_4096", "psd.yaml", {}, {}, psd, 1, 4},
+          latency,
+          filter({1000}, 1, 2.5),
+          filter({3000}, 1, 2.5),
+          filter({4096}, 1, 2.5, true),
+          filter({4099}, 1, 1.2)};
+}
