@@ -110,24 +110,26 @@ class Fuser {
     return true;
   }
 
-  // The smallest value that everything after `id` is made from: its power, say, or a crop.
-  NodeId smallest_successor(NodeId id) const {
-    NodeId best = id;
+  // Ever smaller values that everything after `id` is made from: its power, say, or a crop.
+  std::vector<NodeId> smaller_successors(NodeId id) const {
+    std::vector<NodeId> found{id};
     std::set<NodeId> made{id};
     std::set<NodeId> frontier(users_[id].begin(), users_[id].end());
     while (!frontier.empty()) {
       const NodeId next = frontier.extract(frontier.begin()).value();
       const auto at_hand = [&](NodeId arg) { return made.contains(arg) || is_free_[arg]; };
       if (kernel_of_[next] >= 0 || !std::all_of(graph_[next].args.begin(), graph_[next].args.end(), at_hand)) break;
-      if (frontier.empty() && bytes_of(graph_[next]) < bytes_of(graph_[best])) best = next;
+      if (frontier.empty() && bytes_of(graph_[next]) < bytes_of(graph_[found.back()])) found.push_back(next);
       made.insert(next);
       frontier.insert(users_[next].begin(), users_[next].end());
     }
-    return best;
+    return found;
   }
 
   void store_after(NodeId id, const std::string& reason) {
-    if (const NodeId later = is_phase(graph_[id]) ? smallest_successor(id) : id; later != id) {
+    for (auto left = is_phase(graph_[id]) ? smaller_successors(id) : std::vector{id}; left.size() > 1;
+         left.pop_back()) {
+      const NodeId later = left.back();
       Draft draft(graph_, later);
       if (draft.take_in(id, memory(), limits_).empty()) {
         fusion_.drafts.emplace(later, std::move(draft));

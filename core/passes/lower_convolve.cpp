@@ -92,14 +92,17 @@ class Lowering {
     line.blocks = 1;
     line.cost = point_cost(line.block, axis_count);
     // The taps are transformed too, as one more block, but only forward.
-    const auto total = [](const Line& cut) {
-      return (static_cast<double>(cut.blocks) + 0.5) * static_cast<double>(cut.block) * cut.cost;
+    const int64_t group = may_pair(axis_count) ? 2 : 1;
+    const auto total = [&](const Line& cut) {
+      const int64_t together = cut.blocks == 1 ? 1 : group;
+      return (static_cast<double>(ceil_div(cut.blocks, together)) + 0.5) * static_cast<double>(together * cut.block) *
+             cut.cost;
     };
 
     Line best = line;
     for (line.block = 32; line.block < whole; line.block *= 2) {
       // Blocks start on kept samples, and where that wastes little, on aligned ones.
-      const int64_t aligned = std::lcm(down_, int64_t{16});
+      const int64_t aligned = std::lcm(down_, std::max<int64_t>(line.block / 128, 16));
       const int64_t unit = aligned * 32 <= line.block ? aligned : down_;
       line.overlap = ceil_div(line.taps - 1, unit) * unit;
       line.step = floor_div(line.block - line.overlap, unit) * unit;
@@ -180,16 +183,37 @@ class Lowering {
     return builder_.slice(merged(merged(sums, line.axis + 1), line.axis), line.axis, 0, line.results);
   }
 
+  // Real taps filter two real blocks at once as the parts of one complex block, which is cheaper than the untangling
+  // that a real transform needs. Both come from one row, so a NaN never reaches another.
+  bool may_pair(std::size_t axis_count) const {
+    return !is_complex(node_.dtype) && !limits_.real_transforms && axis_count == 1;
+  }
+
+  NodeId paired(NodeId blocks, int axis) {
+    const int64_t pairs = length(blocks, axis) / 2;
+    return builder_.map(WF_MAP_COMPLEX,
+                        {builder_.slice(blocks, axis, 0, pairs, 2), builder_.slice(blocks, axis, 1, pairs, 2)});
+  }
+
+  NodeId unpaired(NodeId pairs, int axis) {
+    pairs = builder_.frame(pairs, axis, 1, 1);
+    return merged(builder_.concat({builder_.map(WF_MAP_REAL, {pairs}), builder_.map(WF_MAP_IMAG, {pairs})}, axis + 1),
+                  axis);
+  }
+
   NodeId overlap_save() {
+    const bool in_pairs = may_pair(lines_.size()) && lines_.front().blocks > 1;
     double points = 1;
     for (const Line& line : lines_) {
       if (up_ > 1)
         signal_ = merged(builder_.pad(builder_.frame(signal_, line.axis, 1, 1), line.axis + 1, 0, up_ - 1), line.axis);
-      signal_ = frames(signal_, line.axis, line.overlap, line.block, line.step, line.blocks);
+      signal_ = frames(signal_, line.axis, line.overlap, line.block, line.step,
+                       line.blocks + (in_pairs ? line.blocks % 2 : 0));
+      if (in_pairs) signal_ = paired(signal_, line.axis);
       taps_ = frames(taps_, line.axis, 0, line.block, 1, 1);
       points *= static_cast<double>(line.block);
     }
-    const bool real = !is_complex(node_.dtype);
+    const bool real = !is_complex(node_.dtype) && !in_pairs;
     const Axes axes = inner_axes();
     const FftKind forward = real ? FftKind::real_forward : FftKind::forward;
     const NodeId response =
@@ -197,8 +221,8 @@ class Lowering {
     NodeId x = builder_.fft(product(builder_.fft(signal_, forward, axes), response),
                             real ? FftKind::real_inverse : FftKind::inverse, axes, lines_.front().block);
     for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
-      x = merged(builder_.slice(x, line->axis + 1, line->overlap, line->step / down_, down_), line->axis);
-      x = builder_.slice(x, line->axis, 0, line->results);
+      x = builder_.slice(x, line->axis + 1, line->overlap, line->step / down_, down_);
+      x = builder_.slice(merged(in_pairs ? unpaired(x, line->axis) : x, line->axis), line->axis, 0, line->results);
     }
     return x;
   }

@@ -5,8 +5,15 @@ namespace wavefuse::core {
 
 Graph store_operands(const Graph& graph) {
   std::map<NodeId, NodeId> operands;
-  Graph result = rewrite(graph, [&](Builder& builder, Node node, NodeId) {
-    if (!is_opaque(node)) return builder.add(std::move(node));
+  std::vector<bool> is_output(graph.nodes.size());
+  for (const NodeId id : graph.outputs) is_output[id] = true;
+  const auto users = find_users(graph);
+  Graph result = rewrite(graph, [&](Builder& builder, Node node, NodeId id) {
+    if (!is_opaque(node)) {
+      // Whatever else needs an output reads it back.
+      const NodeId added = builder.add(std::move(node));
+      return is_output[id] && !users[id].empty() ? materialize(builder, added, "its result is an output") : added;
+    }
     const std::string reader = node.as<op::Fft>() != nullptr      ? "a library transform"
                                : node.as<op::Custom>() != nullptr ? "a plugin's own code"
                                                                   : "a scan or a binned sum";
