@@ -1,11 +1,11 @@
 # Pulse-Doppler radar: pulse compression, a range-Doppler map, and cell-averaging CFAR.
 #   wavefuse run radar.yaml -i echoes=pulses.npy -i pulse=chirp.npy -o map=map.png -o contrast=contrast.png
 inputs:
-  echoes:  # (pulses, samples): a target at sample 300 that turns 0.125 cycles a pulse, under noise
+  echoes:  # (pulses, samples): a target at sample 150 that turns 0.125 cycles a pulse, under noise
     generate: >-
-      0.1 * exp(1j*pi * ((index(-1) - 364)**2 / 160 + 0.25 * index(-2))) * (abs(index(-1) - 363.5) < 64)
-      + exp(1e4j * sin((index(-1) + 1024 * index(-2))**2))
-    shape: [64, 1024]
+      0.3 * exp(1j*pi * ((index(-1) - 214)**2 / 160 + 0.25 * index(-2))) * (abs(index(-1) - 213.5) < 64)
+      + exp(1e4j * sin((index(-1) + 384 * index(-2))**2))
+    shape: [64, 384]
     rate: 10e6
   pulse: {generate: exp(1j*pi * (index(-1) - 64)**2 / 160), shape: [128], rate: 10e6}
 stages:

@@ -42,13 +42,13 @@ class AudioWriter {
       file.warn(text("'", file.path(), "' holds a whole sample rate: ", rate, " Hz becomes ", info_.samplerate));
     info_.channels = layout.rank() == 2 ? static_cast<int>(layout.shape[0]) : 1;
     const int64_t samples = layout.shape.back();
-    const bool may_be_huge = samples == Layout::unknown || samples * row_bytes(layout) > 0xffff0000;
-    info_.format = (is_flac(file) ? SF_FORMAT_FLAC : may_be_huge ? SF_FORMAT_RF64 : SF_FORMAT_WAV) | encoding();
+    // libsndfile's RF64 becomes a WAV file if it stays small. Its plain float WAV has a chunk that SciPy warns of.
+    const bool as_rf64 = samples == Layout::unknown || samples * row_bytes(layout) > 0xffff0000 || !is_integer(dtype_);
+    info_.format = (is_flac(file) ? SF_FORMAT_FLAC : as_rf64 ? SF_FORMAT_RF64 : SF_FORMAT_WAV) | encoding();
 
     sound_.reset(sf_open(output_.path().c_str(), SFM_WRITE, &info_));
     if (!sound_) fail(text("cannot write '", file.path(), "': ", sf_strerror(nullptr)));
-    if (may_be_huge) sf_command(sound_.get(), SFC_RF64_AUTO_DOWNGRADE, nullptr, SF_TRUE);
-    sf_command(sound_.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);
+    if (as_rf64) sf_command(sound_.get(), SFC_RF64_AUTO_DOWNGRADE, nullptr, SF_TRUE);
   }
 
   void append(int64_t count, const void* data) {

@@ -17,6 +17,7 @@ class MatContents {
   explicit MatContents(const File& file) : path_(file.path()), size_(InputFile(path_).size()) {
     mat_.reset(Mat_Open(path_.c_str(), MAT_ACC_RDONLY));
     MatLog::require(mat_ != nullptr, text("'", path_, "' cannot be read as a MAT file"));
+    if (Mat_GetVersion(mat_.get()) == MAT_FT_MAT5) check_complete();
     while (const MatVariable variable{Mat_VarReadNextInfo(mat_.get()), Mat_VarFree}) {
       if (variable->name == nullptr) continue;
       visit(variable.get(), variable->name, 0, [&](const std::string& name, const matvar_t&, const Layout& layout) {
@@ -64,6 +65,19 @@ class MatContents {
                                        : text(members > fields ? text("(", i / fields + 1, ")") : "", ".",
                                               Mat_VarGetStructFieldnames(variable)[i % fields]);
       visit(static_cast<matvar_t**>(variable->data)[i], name + part, depth + 1, found);
+    }
+  }
+
+  // matio does not notice when a version 5 file ends inside a variable. Each starts with its type and its size.
+  void check_complete() const {
+    const InputFile input(path_);
+    char order = 0;
+    input.read(126, 1, &order);
+    std::array<std::uint32_t, 2> tag{};
+    for (int64_t at = 128; input.read(at, sizeof tag, tag.data()) == sizeof tag; at += 8 + int64_t{tag[1]}) {
+      if (order == 'M') swap_bytes(tag.data(), sizeof tag, DType::uint32);
+      if (tag[0] != MAT_T_MATRIX && tag[0] != MAT_T_COMPRESSED) return;
+      if (tag[1] > size_ - at - 8) fail_short(path_, tag[1], size_ - at - 8);
     }
   }
 

@@ -27,16 +27,15 @@ inline bool is_time(const Axis& axis) { return axis.frequency == 0 && std::strin
 inline Scale scale_of(const Thinning& line, double first, double last, const char* plain_name) {
   const Axis& axis = line.axis;
   const std::string unit = axis.unit;
-  const double centre = axis.frequency != 0 && unit == "Hz" ? axis.centre : 0;
+
   const bool plain = axis.frequency == 0 && axis.stated == 0;
   const char* const name = axis.frequency != 0 || unit == "Hz" ? "Frequency"
                            : is_time(axis)                     ? "Time"
                            : plain                             ? plain_name
                                                                : "Position";
   const char* const cycles = axis.stated != 0 ? "cycles/unit" : "cycles/sample";
-  Scale scale(centre + line.coordinate(first), centre + line.coordinate(last), name,
-              axis.frequency != 0 && unit.empty() ? cycles : unit);
-  if (plain) scale.keep_whole();
+  Scale scale(line.coordinate(first), line.coordinate(last), name, axis.frequency != 0 && unit.empty() ? cycles : unit);
+  if (plain && std::abs(axis.step) >= 1) scale.keep_whole();
   return scale;
 }
 

@@ -26,7 +26,7 @@ class LinePlot {
  private:
   LinePlot(const Thinned& data, const Labels& labels)
       : data_(data),
-        across_(scale_of(data.rows, 0, static_cast<double>(std::max<int64_t>(data.rows.length - 1, 0)), "Sample")),
+        across_(scale_of(data.rows, 0, static_cast<double>(std::max<int64_t>(data.rows.length - 1, 0)), "Index")),
         up_(value_scale(data.overall(), labels)) {
     const int64_t lines = data.columns.length;
     box_.left = Canvas::margin_for(up_, box_.height);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <complex>
 #include <limits>
+#include <string_view>
 #include <vector>
 
 #include "common/plugin.hpp"
@@ -38,7 +39,11 @@ struct Thinning {
   bool wraps() const { return axis.wrap > 0 && axis.wrap < length; }
   // An unshifted frequency axis is drawn in order.
   int64_t place(int64_t index) const { return wraps() ? (index + length - axis.wrap) % length : index; }
-  double coordinate(double place) const { return axis.coordinate(wraps() ? axis.wrap : 0) + axis.step * place; }
+  // A recording's frequencies are shown about its centre frequency.
+  double coordinate(double place) const {
+    const double centre = axis.frequency != 0 && std::string_view(axis.unit) == "Hz" ? axis.centre : 0;
+    return centre + axis.coordinate(wraps() ? axis.wrap : 0) + axis.step * place;
+  }
 };
 
 // Rows arrive in order, and there may be any number of them.

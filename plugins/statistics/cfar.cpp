@@ -20,12 +20,12 @@ struct Cfar {
     for (std::size_t i = 0; i < over.size(); ++i) {
       const int64_t inner = pick(guard, i, "guard");
       const int64_t outer = inner + pick(train, i, "train");
-      if (ring) ring = window_sum(*ring, over[i], -outer, outer);
+      if (ring) ring = window_sum(*ring, over[i], outer);
       if (outer > inner) {
-        const Array sides = window_sum(core, over[i], -outer, -inner - 1) + window_sum(core, over[i], inner + 1, outer);
+        const Array sides = window_sum(core, over[i], outer, inner);
         ring = ring ? *ring + sides : sides;
       }
-      core = window_sum(core, over[i], -inner, inner);
+      core = window_sum(core, over[i], inner);
       box_cells *= static_cast<double>(2 * outer + 1);
       core_cells *= static_cast<double>(2 * inner + 1);
     }
@@ -40,17 +40,18 @@ struct Cfar {
     return widths[widths.size() == 1 ? 0 : position];
   }
 
-  // Element n is the sum of x[n + first] to x[n + last], with indices that wrap.
-  static Array window_sum(Array x, int axis, int64_t first, int64_t last) {
+  // The sum of the cells up to `reach` away, with indices that wrap. Those up to `gap` away are left out.
+  static Array window_sum(Array x, int axis, int64_t reach, optional<int64_t> gap = {}) {
     const int64_t n = x.size(axis).value();
     if (n == 0) return x;
-    const int64_t start = (first % n + n) % n;
-    const int64_t length = n + last - first;
+    const int64_t start = (n - reach % n) % n;
+    const int64_t length = n + 2 * reach;
     const int64_t copies = ceil_div(start + length, n).value();
     Shape shape = x.shape();
     shape.insert(shape.begin() + axis, copies);
     const Array tiled = regroup(broadcast(regroup(x, axis, 1, {1, n}), shape), axis, 2, {copies * n});
-    const Array cells = frame(slice(tiled, axis, start, length), axis, last - first + 1, 1);
+    Array cells = frame(slice(tiled, axis, start, length), axis, 2 * reach + 1, 1);
+    if (gap) cells = where(abs(index(cells, axis + 1) - reach) > *gap, cells, 0);
     return with_axis(squeeze(sum(cells, {axis + 1}), {axis + 1}), axis, x.axis(axis));
   }
 };

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/datatype.hpp"
 #include "text/numbers.hpp"
 
 namespace wavefuse::plugins {
@@ -110,7 +111,9 @@ class TextTable {
   bool splits_most_rows() const {
     int balance = 0;
     for (const Cells& cells : sample()) {
-      if (cells.size() > 1 || is_number(cells[0])) balance += cells.size() > 1 ? 1 : -1;
+      Cells words;
+      split_cells(cells[0], ' ', words);
+      if (cells.size() > 1 || std::all_of(words.begin(), words.end(), is_number)) balance += cells.size() > 1 ? 1 : -1;
     }
     return balance > 0;
   }
@@ -127,11 +130,17 @@ class TextTable {
     const auto first = std::find_if(rows.begin(), rows.end(), whole);
     if (numeric_count() == 0 || first == rows.end()) return false;
     const auto numbers = std::count_if(first, rows.end(), whole);
+    // Rows above that start with a number are a wider table, whose last rows are cut short, and not its titles.
+    const auto starts_with_number = [](const TextRow& row) {
+      return is_number(trimmed(row.words).substr(0, trimmed(row.words).find_first_of(delimiters)));
+    };
+    if (std::count_if(rows.begin(), first, starts_with_number) >= numbers) return false;
     // Spaces inside a number would group its digits, but far more often they part columns.
     const auto spaced = [&](const TextRow& row) {
       return trimmed(row.words).find(' ') != std::string_view::npos && whole(row) && !has(row, "i") && !has(row, "j");
     };
-    if (std::all_of(first, rows.end(), spaced)) return false;
+    const auto grouped = std::count_if(first, rows.end(), spaced);
+    if (grouped == numbers || (grouped > 0 && numbers != rows.end() - first)) return false;
     if (std::none_of(first, rows.end(), [&](const TextRow& row) { return has(row, ",") && !has(row, "\""); }))
       return 2 * numbers > rows.end() - first;
     if (numbers != rows.end() - first || (first != rows.begin() && has(first[-1], ","))) return false;
@@ -175,10 +184,15 @@ class TextTable {
     return first - rows.begin() + (counted ? 1 : 0);
   }
 
+  // A spreadsheet's row of totals, or a closing remark.
   bool is_footer(const Cells& cells) const {
+    if (rows.size() == 1 || width == 1 || cells.empty()) return false;
+    const std::string label = lower_case(std::string(trimmed(cells[0], " :")));
+    if (label == "total" || label == "totals" || label == "grand total" || label == "sum") return true;
     const auto filled = std::count_if(cells.begin(), cells.end(), [](std::string_view cell) { return !cell.empty(); });
-    return rows.size() > 1 && width > 1 && (cells.size() != width || filled == 1) && columns[0].numeric &&
-           std::none_of(cells.begin(), cells.end(), is_number) && !cells.empty() && !is_missing(cells[0]);
+    const bool has_digit = std::any_of(cells[0].begin(), cells[0].end(), is_digit);
+    return !has_digit && !is_missing(cells[0]) && std::none_of(cells.begin(), cells.end(), is_number) &&
+           (cells.size() != width || (filled == 1 && columns[0].numeric));
   }
 
   // A row names the columns if it has something over each numeric one, the first aside.

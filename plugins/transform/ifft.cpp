@@ -27,6 +27,12 @@ struct InverseTransform {
       }
       const int64_t bins = i == real_axis ? length / 2 + 1 : length;
       x = n ? resized_as_asked(x, over[i], bins) : resize(x, over[i], bins);
+      // Bins that say nothing of their spacing give samples at the default step.
+      if (info.frequency == 0 && info.stated == 0) {
+        Axis cycles;
+        cycles.step = 1 / static_cast<double>(length);
+        x = with_axis(x, over[i], cycles);
+      }
       divisor *= norm_divisor(norm ? norm_named(*norm) : info.norm, true, length);
     }
     if (real_axis < 0) return divided(ifft(x, over), divisor);

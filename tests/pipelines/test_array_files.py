@@ -11,18 +11,11 @@ from support import DTYPES, assert_same, needs_format, noise
 
 
 def npy_with_header(dictionary, payload=b""):
-    return (
-        b"\x93NUMPY\x01\x00"
-        + struct.pack("<H", len(dictionary))
-        + dictionary.encode()
-        + payload
-    )
+    return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(dictionary)) + dictionary.encode() + payload
 
 
 def npy_claiming(shape):
-    return npy_with_header(
-        f"{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}, }}", bytes(16)
-    )
+    return npy_with_header(f"{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}, }}", bytes(16))
 
 
 def test_npy_in_every_type_and_order(wavefuse):
@@ -71,9 +64,7 @@ def test_npy_versions_and_types_that_widen(wavefuse):
             "NumPy type 'O'",
         ),
         (
-            npy_with_header(
-                "{'descr': [('a', '<f4')], 'fortran_order': False, 'shape': (1,)}"
-            ),
+            npy_with_header("{'descr': [('a', '<f4')], 'fortran_order': False, 'shape': (1,)}"),
             "records",
         ),
         (b"\x93NUMPY\x02\x00\xff\xff\xff\xff{", "damaged"),
@@ -113,9 +104,7 @@ def test_bad_npz(wavefuse):
     assert "cut short" in wavefuse.complaint("big.npz")
     whole = io.BytesIO()
     np.savez(whole, x=np.full(4, 1.0))
-    (wavefuse.folder / "flipped.npz").write_bytes(
-        whole.getvalue().replace(struct.pack("d", 1), struct.pack("d", 2), 1)
-    )
+    (wavefuse.folder / "flipped.npz").write_bytes(whole.getvalue().replace(struct.pack("d", 1), struct.pack("d", 2), 1))
     assert "CRC" in wavefuse.complaint("flipped.npz")
 
 
@@ -127,24 +116,20 @@ def test_mat_files_from_scipy(wavefuse):
         "s": {"t": {"u": inner}, "note": "text"},
         "c": np.array(["text", inner], object),
     }
-    scipy.io.savemat(
-        wavefuse.folder / "v5.mat", {**arrays, **nested}, do_compression=True
-    )
+    scipy.io.savemat(wavefuse.folder / "v5.mat", {**arrays, **nested}, do_compression=True)
     scipy.io.savemat(wavefuse.folder / "v4.mat", {"plane": plane}, format="4")
     wanted = {**arrays, "s.t.u": inner, "c{2}": inner}
     sources = [{"file": "v5.mat", "select": name} for name in wanted]
-    for actual, expected in zip(
-        wavefuse.read(*sources, "v4.mat"), [*wanted.values(), plane]
-    ):
+    for actual, expected in zip(wavefuse.read(*sources, "v4.mat"), [*wanted.values(), plane]):
         assert_same(actual, expected)
     assert "s.t.u" in wavefuse.complaint("v5.mat")
 
 
 @needs_format("mat")
-@pytest.mark.parametrize("compress", [False, True])
-def test_a_mat_file_that_is_cut_short(wavefuse, compress):
+@pytest.mark.parametrize("how", [{}, {"do_compression": True}, {"format": "4"}], ids=str)
+def test_a_mat_file_that_is_cut_short(wavefuse, how):
     whole = io.BytesIO()
-    scipy.io.savemat(whole, {"x": noise((100, 100))}, do_compression=compress)
+    scipy.io.savemat(whole, {"x": noise((100, 100))}, **how)
     (wavefuse.folder / "cut.mat").write_bytes(whole.getvalue()[:30000])
     assert "cut.mat" in wavefuse.complaint("cut.mat")
 
@@ -155,28 +140,18 @@ def test_mat_files_from_matlab(wavefuse, data):
     cube = np.arange(1.0, 25).reshape(2, 3, 4, order="F")
     room = scipy.io.loadmat(data / "matlab/room_sweep_struct.mat")["data"][0, 0]
     wanted = {
-        **{
-            (f"testcomplex_{kind}", None): np.exp(1j * angles)
-            for kind in ["4.2c_SOL2", "6.1_SOL2", "7.4_GLNX86"]
-        },
+        **{(f"testcomplex_{kind}", None): np.exp(1j * angles) for kind in ["4.2c_SOL2", "6.1_SOL2", "7.4_GLNX86"]},
         **{(f"test3dmatrix_{kind}", None): cube for kind in ["6.1_SOL2", "7.4_GLNX86"]},
         ("testdouble_6.5.1_GLNX86", None): angles,
         ("testhdf5_7.4_GLNX86", None): angles,
         ("testmulti_7.4_GLNX86", "theta"): angles,
         ("v73_array", "a2x2"): np.array([[1.0, 3], [4, 2]]),
-        ("v73_complex", None): np.array(
-            [[1, -1, 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j, 1j]]
-        ),
+        ("v73_complex", None): np.array([[1, -1, 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j, 1j]]),
         ("room_sweep_struct", "data.ir"): room["ir"],
         ("room_sweep_struct", "data.fs"): np.array([[44100.0]]),
     }
-    sources = [
-        {"file": f"{data}/matlab/{name}.mat", **({"select": key} if key else {})}
-        for name, key in wanted
-    ]
-    *results, partial = wavefuse.read(
-        *sources, {"file": f"{data}/matlab/v73_partial.mat", "select": "var2"}
-    )
+    sources = [{"file": f"{data}/matlab/{name}.mat", **({"select": key} if key else {})} for name, key in wanted]
+    *results, partial = wavefuse.read(*sources, {"file": f"{data}/matlab/v73_partial.mat", "select": "var2"})
     for actual, expected in zip(results, wanted.values()):
         assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
         np.testing.assert_allclose(actual, expected, atol=1e-15)
@@ -191,9 +166,7 @@ def test_written_mat_files_open_in_scipy(wavefuse):
         noise((3, 2), np.float64),
     ]:
         wavefuse.write(x, "out.mat", select="result")
-        assert_same(
-            scipy.io.loadmat(wavefuse.folder / "out.mat")["result"], np.atleast_2d(x)
-        )
+        assert_same(scipy.io.loadmat(wavefuse.folder / "out.mat")["result"], np.atleast_2d(x))
     assert "MATLAB variable" in wavefuse.write(x, "out.mat", status=2, select="2nd try")
 
 
@@ -204,9 +177,7 @@ def test_hdf5_both_ways(wavefuse):
     arrays.update(swapped=noise(5).astype(">f4"), scalar=noise((), np.float64))
     with h5py.File(wavefuse.folder / "in.h5", "w") as file:
         for name, x in arrays.items():
-            file.create_dataset(
-                name, data=x, compression="gzip" if x.ndim == 3 else None
-            )
+            file.create_dataset(name, data=x, compression="gzip" if x.ndim == 3 else None)
         file["note"] = "text"
     for actual, expected in zip(
         wavefuse.read(*({"file": "in.h5", "select": name} for name in arrays)),
@@ -221,18 +192,14 @@ def test_hdf5_both_ways(wavefuse):
         assert_same(file["run/iq"][...], x)
     assert wavefuse.rate("out.HDF5") == pytest.approx(250)
 
-    (wavefuse.folder / "cut.h5").write_bytes(
-        (wavefuse.folder / "out.HDF5").read_bytes()[:-8]
-    )
+    (wavefuse.folder / "cut.h5").write_bytes((wavefuse.folder / "out.HDF5").read_bytes()[:-8])
     assert "truncated" in wavefuse.complaint("cut.h5")
 
 
 @needs_format("hdf5")
 def test_recorded_strain(wavefuse, data):
     source = {"file": f"{data}/series/gw150914_h1.hdf5", "select": "strain/Strain"}
-    assert_same(
-        wavefuse.read(source)[0], np.load(data / "series/gw150914_h1_l1.npy")[0]
-    )
+    assert_same(wavefuse.read(source)[0], np.load(data / "series/gw150914_h1_l1.npy")[0])
     density = wavefuse.apply([{"welch": 16384}], source)
     assert density[200:280].argmax() + 200 == 60 * 4
     assert density[400] == pytest.approx(1.2144e-46, rel=1e-4, abs=0)

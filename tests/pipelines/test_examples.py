@@ -26,9 +26,7 @@ def counts(plan):
 @pytest.mark.parametrize("shape", [(64, 64), (48, 80)])
 def test_roundtrip_returns_its_input(backend, shape):
     x = noise(shape)
-    (result,) = backend.results(
-        CONFIGS / "roundtrip.yaml", ["result"], "-i", f"signal={backend.save(x)}"
-    )
+    (result,) = backend.results(CONFIGS / "roundtrip.yaml", ["result"], "-i", f"signal={backend.save(x)}")
     assert result.dtype == np.complex64
     assert_close(result, x)
     (result,) = backend.results(
@@ -53,9 +51,7 @@ def test_eight_points(on_device):
 
 
 def test_two_volumes(backend):
-    first, second = backend.results(
-        CONFIGS / "two_volumes.yaml", ["first_back", "second_back"]
-    )
+    first, second = backend.results(CONFIGS / "two_volumes.yaml", ["first_back", "second_back"])
     assert_close(first, np.full((64, 64, 128), 2 + 1j))
     assert_close(second, np.full((64, 64, 128), 4 + 5j))
 
@@ -83,13 +79,7 @@ def test_reverb_reproduces_the_recording(backend, data, config):
     rate, wet = wavfile.read(backend.folder / "wet.wav")
     assert rate == 44100
     assert abs(wet).max() == pytest.approx(10.79305, abs=1e-5)
-    assert (
-        abs(
-            wide(wet) * 0.09264939 * 32768
-            - wavfile.read(data / "audio/speech_in_room.wav")[1]
-        ).max()
-        <= 1.02
-    )
+    assert abs(wide(wet) * 0.09264939 * 32768 - wavfile.read(data / "audio/speech_in_room.wav")[1]).max() <= 1.02
 
 
 def main_job(data, to_complex):
@@ -102,20 +92,13 @@ def main_job(data, to_complex):
     }
 
 
+@pytest.mark.filterwarnings("ignore::scipy.io.wavfile.WavFileWarning")
 @pytest.mark.parametrize("to_complex", ["real_to_complex", "own_real_to_complex"])
 def test_the_main_job_matches_scipy(backend, data, to_complex):
     rate, speech = wavfile.read(data / "audio/speech.wav")
-    frames = (
-        speech[: len(speech) // 4096 * 4096].reshape(-1, 4096)
-        / 32768
-        * signal.get_window("hann", 4096)
-    )
-    expected = np.fft.ifft(
-        np.fft.fft(frames) / (1 + (np.fft.fftfreq(4096, 1 / rate) / 2000) ** 2)
-    )
-    assert_close(
-        backend.results(main_job(data, to_complex), ["y"], *WITH_EXAMPLES)[0], expected
-    )
+    frames = speech[: len(speech) // 4096 * 4096].reshape(-1, 4096) / 32768 * signal.get_window("hann", 4096)
+    expected = np.fft.ifft(np.fft.fft(frames) / (1 + (np.fft.fftfreq(4096, 1 / rate) / 2000) ** 2))
+    assert_close(backend.results(main_job(data, to_complex), ["y"], *WITH_EXAMPLES)[0], expected)
 
 
 def test_the_main_job_is_one_upload_one_kernel_and_one_download(wavefuse, data):
@@ -125,9 +108,7 @@ def test_the_main_job_is_one_upload_one_kernel_and_one_download(wavefuse, data):
 def test_a_plugins_own_kernel_keeps_the_data_on_the_device(wavefuse, data):
     if b"cudaLaunchKernel" not in (EXAMPLE_PLUGINS / "libown_kernels.so").read_bytes():
         pytest.skip("the example was built without nvcc")
-    uploads, _, downloads = counts(
-        wavefuse.explain(main_job(data, "own_real_to_complex"), *WITH_EXAMPLES)
-    )
+    uploads, _, downloads = counts(wavefuse.explain(main_job(data, "own_real_to_complex"), *WITH_EXAMPLES))
     assert (uploads, downloads) == (1, 1)
 
 

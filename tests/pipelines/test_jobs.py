@@ -16,13 +16,8 @@ IMAGE = (-2, -1)
 
 def job(command, name, outputs, *arguments, **inputs):
     """Runs a job on files or arrays."""
-    files = {
-        key: command.save(source) if isinstance(source, np.ndarray) else source
-        for key, source in inputs.items()
-    }
-    replacements = [
-        word for key, path in files.items() for word in ("-i", f"{key}={path}")
-    ]
+    files = {key: command.save(source) if isinstance(source, np.ndarray) else source for key, source in inputs.items()}
+    replacements = [word for key, path in files.items() for word in ("-i", f"{key}={path}")]
     return command.results(CONFIGS / f"{name}.yaml", outputs, *replacements, *arguments)
 
 
@@ -37,17 +32,12 @@ def test_psd_as_it_stands(on_device):
 
 
 def test_psd_of_a_recording(backend, data):
-    psd, waterfall = job(
-        backend, "psd", ["psd", "waterfall"], iq=data / "radio/nbiot_uplink.sigmf-meta"
-    )
-    iq = (np.fromfile(data / "radio/nbiot_uplink.sigmf-data", "<i2") / 32768).view(
-        complex
-    )
-    density = signal.spectrogram(
-        iq, 640e3, "hann", 1024, 512, detrend=False, return_onesided=False
-    )[2].T
+    psd, waterfall = job(backend, "psd", ["psd", "waterfall"], iq=data / "radio/nbiot_uplink.sigmf-meta")
+    iq = (np.fromfile(data / "radio/nbiot_uplink.sigmf-data", "<i2") / 32768).view(complex)
+    density = signal.spectrogram(iq, 640e3, "hann", 1024, 512, detrend=False, return_onesided=False)[2].T
     assert_close(psd, 10 * np.log10(fft.fftshift(density.mean(0))))
-    assert_close(waterfall, np.maximum(10 * np.log10(fft.fftshift(density, 1)), -200))
+    # As amplitudes, since a level in dB magnifies the rounding in a null without bound.
+    assert_close(10 ** (wide(waterfall) / 20), np.sqrt(fft.fftshift(density, 1)), 1e-6)
     assert psd.argmax() == 512 + 94
     assert psd.max() == pytest.approx(-84.35, abs=0.005)
     assert psd.max() - np.median(psd) == pytest.approx(45.8, abs=0.05)
@@ -59,28 +49,16 @@ def test_fm_as_it_stands(on_device):
     assert (rate, audio.shape, audio.dtype) == (48000, (48000,), np.int16)
     amplitudes = abs(fft.rfft(audio[24000:] / 32768)) / 12000
     assert amplitudes.argmax() == 500
-    assert amplitudes.max() == pytest.approx(
-        50 / 75 / np.hypot(1, 2 * np.pi * 1000 * 75e-6), rel=0.01
-    )
+    assert amplitudes.max() == pytest.approx(50 / 75 / np.hypot(1, 2 * np.pi * 1000 * 75e-6), rel=0.01)
 
 
 def test_fm_against_scipy(backend):
     phase = 30 * np.sin(np.arange(100003) / 300) + 5 * np.sin(np.arange(100003) / 70)
-    np.rint(np.exp(1j * phase).view(float) * 100 + 128).astype(np.uint8).tofile(
-        backend.folder / "iq.cu8"
-    )
-    narrow = signal.lfilter(
-        signal.firwin(129, 100e3, fs=2.4e6), 1, read_cu8(backend.folder / "iq.cu8")
-    )[::10]
+    np.rint(np.exp(1j * phase).view(float) * 100 + 128).astype(np.uint8).tofile(backend.folder / "iq.cu8")
+    narrow = signal.lfilter(signal.firwin(129, 100e3, fs=2.4e6), 1, read_cu8(backend.folder / "iq.cu8"))[::10]
     steps = np.append(0, np.angle(narrow[1:] * narrow[:-1].conj()))
-    flat = signal.sosfilt(
-        signal.butter(1, 1 / (2 * np.pi * 75e-6), fs=240e3, output="sos"), steps
-    )
-    expected = (
-        signal.lfilter(signal.firwin(129, 15e3, fs=240e3), 1, flat)[::5]
-        * 240e3
-        / (2 * np.pi * 75e3)
-    )
+    flat = signal.sosfilt(signal.butter(1, 1 / (2 * np.pi * 75e-6), fs=240e3, output="sos"), steps)
+    expected = signal.lfilter(signal.firwin(129, 15e3, fs=240e3), 1, flat)[::5] * 240e3 / (2 * np.pi * 75e3)
     # While the first filter fills, its output is near 0, and the phase of that is mostly rounding.
     assert_close(job(backend, "fm", ["audio"], iq="iq.cu8")[0][100:], expected[100:])
 
@@ -101,24 +79,15 @@ def test_channelizer_on_a_recording(backend, data):
 
 def test_radar_as_it_stands(on_device):
     contrast, target = job(on_device, "radar", ["contrast", "target"])
-    np.testing.assert_allclose(target, [0.125, 300 / 10e6])
+    np.testing.assert_allclose(target, [0.125, 150 / 10e6])
     assert contrast.max() > 20
 
 
 def test_radar_against_scipy(backend):
     echoes, pulse = noise((30, 301), np.complex64), noise(47, np.complex64, seed=1)
-    level, contrast = job(
-        backend, "radar", ["map", "contrast"], echoes=echoes, pulse=pulse
-    )
+    level, contrast = job(backend, "radar", ["map", "contrast"], echoes=echoes, pulse=pulse)
     compressed = np.array([np.correlate(row, wide(pulse)) for row in wide(echoes)])
-    cells = (
-        abs(
-            fft.fftshift(
-                fft.fft(compressed * signal.get_window("hann", 30)[:, None], axis=0), 0
-            )
-        )
-        ** 2
-    )
+    cells = abs(fft.fftshift(fft.fft(compressed * signal.get_window("hann", 30)[:, None], axis=0), 0)) ** 2
     assert_close(level, 10 * np.log10(cells))
     assert_close(contrast, cfar(cells, [4, 8], [2, 2], IMAGE))
 
@@ -130,9 +99,7 @@ def test_mri_as_it_stands(on_device):
 
 
 def test_mri_of_a_brain(backend, data):
-    (image,) = job(
-        backend, "mri", ["image"], kspace=data / "imaging/brain_kspace_8coil.npy"
-    )
+    (image,) = job(backend, "mri", ["image"], kspace=data / "imaging/brain_kspace_8coil.npy")
     kspace = wide(np.load(data / "imaging/brain_kspace_8coil.npy"))
     coils = fft.fftshift(fft.ifft2(fft.ifftshift(kspace, IMAGE), norm="ortho"), IMAGE)
     assert_close(image, np.linalg.norm(coils, axis=0))
@@ -146,30 +113,18 @@ def test_hologram_as_it_stands(on_device):
 
 
 @needs_format("npz")
-@pytest.mark.parametrize(
-    ("select", "carrier"), [("", (40, 27)), ("#bg_data", (40, 26))]
-)
+@pytest.mark.parametrize(("select", "carrier"), [("", (40, 27)), ("#bg_data", (40, 26))])
 def test_hologram_of_a_cell(backend, data, select, carrier):
     path = data / "imaging/hologram_cell.npz"
-    spectrum, field = job(
-        backend, "hologram", ["spectrum", "field"], hologram=f"{path}{select}"
-    )
+    spectrum, field = job(backend, "hologram", ["spectrum", "field"], hologram=f"{path}{select}")
     transform = fft.fft2(wide(np.load(path)[select[1:] or "data"]))
     fy, fx = fft.fftfreq(200)[:, None], fft.fftfreq(210)
     radius2 = (fy - 40 / 200) ** 2 + (fx - 27 / 210) ** 2
-    transfer = (radius2 < 0.08**2) * np.exp(
-        100j * np.pi * np.sqrt(np.maximum(1 / 16 - radius2, 0))
-    )
-    fringes = np.exp(
-        2j * np.pi * (40 / 200 * np.arange(200)[:, None] + 27 / 210 * np.arange(210))
-    )
-    assert_close(
-        10 ** (wide(spectrum) / 20), fft.fftshift(np.maximum(abs(transform), 1)), 1e-5
-    )  # dB keep fewer digits
+    transfer = (radius2 < 0.08**2) * np.exp(100j * np.pi * np.sqrt(np.maximum(1 / 16 - radius2, 0)))
+    fringes = np.exp(2j * np.pi * (40 / 200 * np.arange(200)[:, None] + 27 / 210 * np.arange(210)))
+    assert_close(10 ** (wide(spectrum) / 20), fft.fftshift(np.maximum(abs(transform), 1)), 1e-5)  # dB keep fewer digits
     assert_close(field, fft.ifft2(transform * transfer) / fringes)
-    side_bands = np.where(
-        (np.hypot(fy, fx) > 0.1) & (fy >= 0), fft.ifftshift(spectrum), 0
-    )
+    side_bands = np.where((np.hypot(fy, fx) > 0.1) & (fy >= 0), fft.ifftshift(spectrum), 0)
     assert np.unravel_index(side_bands.argmax(), side_bands.shape) == carrier
 
 
@@ -195,9 +150,7 @@ def test_phase_correlation_of_photographs(on_device, data):
         (flow[:, 64:128, 64:128], [0, -2]),
         (moved, [13, -27]),
     ]:
-        assert (
-            list(job(on_device, "phase_correlation", ["shift"], pair=pair)[0]) == shift
-        )
+        assert list(job(on_device, "phase_correlation", ["shift"], pair=pair)[0]) == shift
 
 
 def test_poisson_as_it_stands(on_device):
@@ -209,18 +162,9 @@ def test_poisson_as_it_stands(on_device):
 
 def test_poisson_against_scipy(backend):
     source = noise((16, 20, 15))
-    potential, energy = job(
-        backend, "poisson", ["potential", "energy"], "--set", "n=16", source=source
-    )
-    k2 = sum(
-        k**2
-        for k in np.meshgrid(
-            *(fft.fftfreq(n, 1 / 16) for n in source.shape), indexing="ij"
-        )
-    )
-    solution = fft.fftn(wide(source), norm="forward") / np.where(
-        k2 > 0, -4 * np.pi**2 * k2, np.inf
-    )
+    potential, energy = job(backend, "poisson", ["potential", "energy"], "--set", "n=16", source=source)
+    k2 = sum(k**2 for k in np.meshgrid(*(fft.fftfreq(n, 1 / 16) for n in source.shape), indexing="ij"))
+    solution = fft.fftn(wide(source), norm="forward") / np.where(k2 > 0, -4 * np.pi**2 * k2, np.inf)
     assert_close(potential, fft.ifftn(solution, norm="forward").real)
     shells = np.bincount(
         np.rint(np.sqrt(k2)).astype(int).ravel(),
@@ -236,9 +180,7 @@ def test_fx_correlator_as_it_stands(on_device):
 def test_fx_correlator_on_gravitational_wave_strain(backend, data):
     path = data / "series/gw150914_h1_l1.npy"
     strain = np.load(path)
-    visibility, lags = job(
-        backend, "fx_correlator", ["visibility", "lags"], stations=path
-    )
+    visibility, lags = job(backend, "fx_correlator", ["visibility", "lags"], stations=path)
     how = {
         "nperseg": 1024,
         "noverlap": 0,
@@ -251,15 +193,9 @@ def test_fx_correlator_on_gravitational_wave_strain(backend, data):
     assert_close(lags, fft.fftshift(fft.ifft(expected)))
 
     hertz = fft.rfftfreq(strain.shape[1], 1 / 4096)
-    floor = [
-        np.interp(hertz, *signal.welch(row, 4096, nperseg=16384)) for row in strain
-    ]
-    spectra = fft.rfft(
-        strain * signal.get_window(("tukey", 0.125), strain.shape[1])
-    ) / np.sqrt(floor)
-    event = fft.irfft(spectra * ((hertz >= 35) & (hertz <= 350)))[
-        :, 67266 - 512 : 67266 + 512
-    ]
+    floor = [np.interp(hertz, *signal.welch(row, 4096, nperseg=16384)) for row in strain]
+    spectra = fft.rfft(strain * signal.get_window(("tukey", 0.125), strain.shape[1])) / np.sqrt(floor)
+    event = fft.irfft(spectra * ((hertz >= 35) & (hertz <= 350)))[:, 67266 - 512 : 67266 + 512]
     lags, delay = job(backend, "fx_correlator", ["lags", "delay"], stations=event)
     assert delay * 4096 == pytest.approx([30])
     assert lags[512 + 30].real < 0
@@ -276,9 +212,7 @@ def test_period_of_the_sunspots(backend, data):
         ["spectrum", "period"],
         series=data / "series/sunspots_yearly.csv",
     )
-    counts = np.loadtxt(data / "series/sunspots_yearly.csv", delimiter=",", skiprows=1)[
-        :, 1
-    ]
+    counts = np.loadtxt(data / "series/sunspots_yearly.csv", delimiter=",", skiprows=1)[:, 1]
     assert_close(spectrum, abs(fft.rfft(counts - counts.mean())))
     assert period == pytest.approx([309 / 28])
 
@@ -286,12 +220,7 @@ def test_period_of_the_sunspots(backend, data):
 def test_a_long_filter_is_one_kernel(wavefuse):
     source = {"generate": "random", "shape": [1 << 24], "dtype": "complex64"}
     stages = [{"fir": {"numtaps": 257, "lowpass": 0.1}}]
-    assert (
-        wavefuse.explain(
-            {"inputs": {"x": source}, "stages": stages, "outputs": {"y": {}}}
-        )["kernels"]
-        == 1
-    )
+    assert wavefuse.explain({"inputs": {"x": source}, "stages": stages, "outputs": {"y": {}}})["kernels"] == 1
 
 
 def test_the_benchmarks_scripts_agree_with_the_jobs():

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from support import assert_same, needs_format, noise
+from test_recordings import write_sigmf
 
 pytestmark = needs_format("png")
 Image = pytest.importorskip("PIL.Image")
@@ -11,14 +12,12 @@ Image = pytest.importorskip("PIL.Image")
 def plot(wavefuse, x, stages=(), *arguments):
     """The pixels inside the plot's frame."""
     config = {
-        "inputs": {"x": {**wavefuse.entry(x), "rate": 1000}},
+        "inputs": {"x": x if isinstance(x, dict) else {**wavefuse.entry(x), "rate": 1000}},
         "stages": [{"expr": "_"}, *stages],
         "outputs": {"y": {"file": "y.png"}},
     }
     wavefuse.run(config, *arguments)
-    pixels = np.asarray(Image.open(wavefuse.folder / "y.png").convert("RGB")).astype(
-        int
-    )
+    pixels = np.asarray(Image.open(wavefuse.folder / "y.png").convert("RGB")).astype(int)
     ink = (abs(pixels - 38) < 3).all(-1)
     (top, *_, bottom), (left, right, *_) = (
         np.flatnonzero(ink.sum(1) > 300),
@@ -57,9 +56,7 @@ def test_images(wavefuse):
         [*arrays, np.asarray(indexed.convert("RGB"))],
     ):
         assert_same(actual, expected)
-    (wavefuse.folder / "cut.png").write_bytes(
-        (wavefuse.folder / "2.png").read_bytes()[:60]
-    )
+    (wavefuse.folder / "cut.png").write_bytes((wavefuse.folder / "2.png").read_bytes()[:60])
     assert "cut short" in wavefuse.complaint("cut.png")
 
 
@@ -71,26 +68,28 @@ def test_a_long_line_keeps_a_one_sample_peak(wavefuse):
 
 
 def test_an_unshifted_spectrum_is_drawn_in_order(wavefuse):
-    line = is_blue(
-        plot(wavefuse, np.exp(2j * np.pi * -0.25 * np.arange(2000)), ["fft"])
-    )
+    line = is_blue(plot(wavefuse, np.exp(2j * np.pi * -0.25 * np.arange(2000)), ["fft"]))
     assert place_of(line[: len(line) // 4])[1] == pytest.approx(0.25, abs=0.005)
+
+
+def test_a_spectrum_stays_in_its_frame_about_a_centre_frequency(wavefuse):
+    tone = np.exp(2j * np.pi * 0.25 * np.arange(2000))
+    fields = {"core:datatype": "cf64_le", "core:sample_rate": 1e6}
+    meta = write_sigmf(wavefuse.folder, "tone", tone, fields, {"core:frequency": 1e9})
+    line = is_blue(plot(wavefuse, {"file": meta}, ["fft"]))
+    assert place_of(line[: len(line) // 4])[1] == pytest.approx(0.75, abs=0.005)
 
 
 def test_a_large_image_keeps_a_one_cell_peak(wavefuse):
     x = np.zeros((2500, 2100), np.float32)
     x[500, 1890] = 1
-    assert place_of(is_brightest(plot(wavefuse, x))) == pytest.approx(
-        [0.2, 0.9], abs=0.005
-    )
+    assert place_of(is_brightest(plot(wavefuse, x))) == pytest.approx([0.2, 0.9], abs=0.005)
 
 
 def test_a_spectrogram_has_time_across_and_frequency_up(wavefuse):
     time = np.arange(20000)
     burst = np.sin(2 * np.pi * 0.375 * time) * np.exp(-(((time - 4000) / 300) ** 2))
-    assert place_of(
-        is_brightest(plot(wavefuse, burst, ["spectrogram"]))
-    ) == pytest.approx([0.25, 0.2], abs=0.015)
+    assert place_of(is_brightest(plot(wavefuse, burst, ["spectrogram"]))) == pytest.approx([0.25, 0.2], abs=0.015)
 
 
 @pytest.mark.parametrize("shape", [(50,), (20, 30)])

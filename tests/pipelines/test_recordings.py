@@ -11,9 +11,7 @@ from support import assert_same, needs_format, noise
 
 audio = needs_format("audio")
 PARTS = ["i8", "u8"] + [
-    f"{part}_{order}"
-    for part in ["f32", "f64", "i16", "i32", "u16", "u32"]
-    for order in ["le", "be"]
+    f"{part}_{order}" for part in ["f32", "f64", "i16", "i32", "u16", "u32"] for order in ["le", "be"]
 ]
 DATATYPES = [kind + part for kind, part in itertools.product("rc", PARTS)]
 
@@ -36,15 +34,9 @@ def scaled(stored):
 def samples_of(datatype, channels=1):
     """Some stored elements, and the values that they stand for."""
     dtype = element_type(datatype)
-    stored = noise(
-        (7, channels, 2 if datatype[0] == "c" else 1), dtype.newbyteorder("=")
-    ).astype(dtype)
+    stored = noise((7, channels, 2 if datatype[0] == "c" else 1), dtype.newbyteorder("=")).astype(dtype)
     parts = scaled(stored)
-    values = (
-        parts.view(np.result_type(parts.dtype, np.complex64))
-        if datatype[0] == "c"
-        else parts
-    )
+    values = parts.view(np.result_type(parts.dtype, np.complex64)) if datatype[0] == "c" else parts
     return stored, values[..., 0].T.squeeze()
 
 
@@ -59,10 +51,7 @@ def write_sigmf(folder, name, stored, fields, capture=None):
 
 
 def test_sigmf_in_every_datatype_both_ways(wavefuse):
-    samples = {
-        datatype: samples_of(datatype, 1 + i % 3)
-        for i, datatype in enumerate(DATATYPES)
-    }
+    samples = {datatype: samples_of(datatype, 1 + i % 3) for i, datatype in enumerate(DATATYPES)}
     inputs, outputs = {}, {}
     for name, (stored, _) in samples.items():
         fields = {"core:datatype": name, "core:num_channels": stored.shape[1]}
@@ -72,19 +61,13 @@ def test_sigmf_in_every_datatype_both_ways(wavefuse):
         assert_same(actual, values)
     wavefuse.run({"inputs": inputs, "outputs": outputs})
     for name, (stored, _) in samples.items():
-        assert (
-            wavefuse.folder / f"{name}.out.sigmf-data"
-        ).read_bytes() == stored.tobytes(), name
+        assert (wavefuse.folder / f"{name}.out.sigmf-data").read_bytes() == stored.tobytes(), name
 
 
 def test_sigmf_keeps_rate_and_centre_and_opens_in_the_sigmf_package(wavefuse):
     stored, values = samples_of("ci16_le")
     fields = {"core:datatype": "ci16_le", "core:sample_rate": 3e6}
-    source = {
-        "file": write_sigmf(
-            wavefuse.folder, "in", stored, fields, {"core:frequency": 433.92e6}
-        )
-    }
+    source = {"file": write_sigmf(wavefuse.folder, "in", stored, fields, {"core:frequency": 433.92e6})}
     stages = [{"fir": {"taps": [1], "down": 2}}]
     wavefuse.run(
         {
@@ -100,9 +83,7 @@ def test_sigmf_keeps_rate_and_centre_and_opens_in_the_sigmf_package(wavefuse):
     )
     assert meta["captures"][0]["core:frequency"] == 433.92e6
 
-    recording = pytest.importorskip("sigmf.sigmffile").fromfile(
-        str(wavefuse.folder / "out.sigmf-meta")
-    )
+    recording = pytest.importorskip("sigmf.sigmffile").fromfile(str(wavefuse.folder / "out.sigmf-meta"))
     recording.validate()
     assert_same(recording.read_samples(), values[::2])
 
@@ -114,9 +95,7 @@ def test_sigmf_with_a_header_and_a_trailer(wavefuse):
         "core:dataset": "other.sigmf-data",
     }
     write_sigmf(wavefuse.folder, "other", np.array([9, 9, 64, -32, 9], np.int8), {})
-    meta = write_sigmf(
-        wavefuse.folder, "in", np.zeros(0), fields, {"core:header_bytes": 2}
-    )
+    meta = write_sigmf(wavefuse.folder, "in", np.zeros(0), fields, {"core:header_bytes": 2})
     assert list(wavefuse.read(meta)[0]) == [0.5, -0.25]
 
 
@@ -132,9 +111,7 @@ def test_sigmf_with_a_header_and_a_trailer(wavefuse):
 )
 def test_bad_sigmf(wavefuse, fields, cause):
     assert cause in wavefuse.complaint(
-        write_sigmf(
-            wavefuse.folder, "in", np.zeros(1), {"core:datatype": "cu8", **fields}
-        )
+        write_sigmf(wavefuse.folder, "in", np.zeros(1), {"core:datatype": "cu8", **fields})
     )
 
 
@@ -156,15 +133,11 @@ def test_raw_by_extension_or_format(wavefuse):
     assert "not a sample format" in wavefuse.complaint("f.bin", format="int16")
 
     config = {"inputs": {"x": {"file": "a.cu8", "format": "cu8"}}, "outputs": {"x": {}}}
-    assert_same(
-        wavefuse.results(config, ["x"], "-i", "x=c.cs16")[0], samples_of("ci16_le")[1]
-    )
+    assert_same(wavefuse.results(config, ["x"], "-i", "x=c.cs16")[0], samples_of("ci16_le")[1])
 
 
 def test_raw_output_rounds_saturates_and_interleaves(wavefuse):
-    assert "clip" in wavefuse.write(
-        np.array([-2 + 0.5j, 1 + 1.6j / 128], np.complex64), "out.cu8"
-    )
+    assert "clip" in wavefuse.write(np.array([-2 + 0.5j, 1 + 1.6j / 128], np.complex64), "out.cu8")
     assert list((wavefuse.folder / "out.cu8").read_bytes()) == [0, 192, 255, 130]
     stereo = noise((2, 5))
     wavefuse.write(stereo, "out.raw", format="rf32_le")
@@ -190,10 +163,7 @@ def test_recorded_iq(wavefuse, data):
     assert wavefuse.rate(meta) == pytest.approx(640e3)
     assert abs(adsb).mean() * 128 == pytest.approx(13.4682, abs=1e-4)
     chips = abs(adsb[810 : 810 + 224])
-    assert (
-        np.packbits(chips[::2] > chips[1::2]).tobytes().hex()
-        == "8f4d2023587f345e35837e2218b2"
-    )
+    assert np.packbits(chips[::2] > chips[1::2]).tobytes().hex() == "8f4d2023587f345e35837e2218b2"
 
 
 @audio
@@ -202,12 +172,11 @@ def test_recorded_wav_files(wavefuse, data):
     paths = sorted(data.glob("*/*.wav"))
     for actual, path in zip(wavefuse.read(*paths), paths):
         assert_same(actual, scaled(wavfile.read(str(path).replace("-rf64", ""))[1]).T)
-    assert wavefuse.rate(data / "formats/8000Hz-le-2ch-1byteu.wav") == pytest.approx(
-        8000
-    )
+    assert wavefuse.rate(data / "formats/8000Hz-le-2ch-1byteu.wav") == pytest.approx(8000)
 
 
 @audio
+@pytest.mark.filterwarnings("error")
 def test_wav_is_float_by_default_and_keeps_the_derived_rate(wavefuse):
     x = noise((2, 30)) * 5
     stages = [{"slice": {"step": 3}}]
@@ -243,20 +212,14 @@ def test_integer_audio_rounds_and_warns_of_clipping(wavefuse, file, datatype, bi
     expected = np.clip(np.rint(x * half), -half, half - 1) / half
     np.testing.assert_array_equal(wavefuse.read(file)[0], expected)
     if file.endswith(".wav"):
-        np.testing.assert_array_equal(
-            scaled(wavfile.read(wavefuse.folder / file)[1]).T, expected
-        )
+        np.testing.assert_array_equal(scaled(wavfile.read(wavefuse.folder / file)[1]).T, expected)
 
 
 @audio
 def test_what_audio_cannot_hold(wavefuse):
-    assert "complex" in wavefuse.write(
-        noise(4, np.complex64), "a.wav", rate=8000, status=2
-    )
+    assert "complex" in wavefuse.write(noise(4, np.complex64), "a.wav", rate=8000, status=2)
     assert "rate" in wavefuse.write(noise(4), "a.wav", status=2)
-    assert "(channels, samples)" in wavefuse.write(
-        noise((2000, 2)), "a.wav", rate=8000, status=2
-    )
+    assert "(channels, samples)" in wavefuse.write(noise((2000, 2)), "a.wav", rate=8000, status=2)
     assert not (wavefuse.folder / "a.wav").exists()
 
 

@@ -23,6 +23,7 @@ WITH_HEADER = {
     "quotes": '"time","level"\n"0","1.5"\n"1","-2.25"\n"2","1234.5"\n',
     "titles": "Run 5, bench; left\nRate,1000\n\n" + CLEAN,
     "a padded title": "Report,\n,\n" + CLEAN + ",\nEnd of report,\n",
+    "a row of totals": CLEAN + "Total,1233.75\n",
     "units": CLEAN.replace("level\n", "level\ns,V\n"),
     "a separator line": "sep=;\n" + EUROPEAN,
     "comments": "# 1,2,3\n" + CLEAN.replace("1.5\n", "1.5 # first\n% pause\n"),
@@ -51,18 +52,14 @@ ONE_COLUMN = {
 
 
 def write(wavefuse, name, content):
-    (wavefuse.folder / name).write_bytes(
-        content.encode() if isinstance(content, str) else content
-    )
+    (wavefuse.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return name
 
 
 @pytest.mark.parametrize("variant", WITH_HEADER)
 def test_a_named_column(wavefuse, variant):
     assert_same(
-        wavefuse.read(
-            {"file": write(wavefuse, "a.CSV", WITH_HEADER[variant]), "select": "level"}
-        )[0],
+        wavefuse.read({"file": write(wavefuse, "a.CSV", WITH_HEADER[variant]), "select": "level"})[0],
         LEVELS,
     )
 
@@ -120,14 +117,10 @@ def test_faults_name_their_line(wavefuse, content, cause):
 
 
 def test_an_unknown_column_lists_the_others(wavefuse):
-    assert "time, level" in wavefuse.complaint(
-        write(wavefuse, "a.csv", CLEAN), select="volts"
-    )
+    assert "time, level" in wavefuse.complaint(write(wavefuse, "a.csv", CLEAN), select="volts")
 
 
-@pytest.mark.parametrize(
-    ("file", "delimiter"), [("out.csv", ","), ("out.tsv", "\t"), ("out.txt", None)]
-)
+@pytest.mark.parametrize(("file", "delimiter"), [("out.csv", ","), ("out.tsv", "\t"), ("out.txt", None)])
 def test_written_text_opens_in_numpy_and_reads_back(wavefuse, file, delimiter):
     for x in [
         noise(5),
@@ -136,9 +129,7 @@ def test_written_text_opens_in_numpy_and_reads_back(wavefuse, file, delimiter):
         noise((2, 4), np.uint8),
     ]:
         wavefuse.write(x, file)
-        assert_same(
-            np.loadtxt(wavefuse.folder / file, x.dtype, delimiter=delimiter).T, x
-        )
+        assert_same(np.loadtxt(wavefuse.folder / file, x.dtype, delimiter=delimiter).T, x)
         assert_same(wavefuse.read(file)[0].astype(x.dtype), x)
 
 

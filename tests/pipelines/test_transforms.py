@@ -78,9 +78,7 @@ def test_norms_and_lengths(backend):
     def cases():
         for norm in ["backward", "ortho", "forward"]:
             for name, source in [("fft", z), ("ifft", z), ("rfft", x), ("irfft", z)]:
-                expected = getattr(scipy.fft, name + "n")(
-                    wide(source), (8, 9), (0, 1), norm
-                )
+                expected = getattr(scipy.fft, name + "n")(wide(source), (8, 9), (0, 1), norm)
                 yield Case(
                     {name: {"axes": [0, 1], "n": [8, 9], "norm": norm}},
                     source,
@@ -92,9 +90,7 @@ def test_norms_and_lengths(backend):
                 x,
                 np.pad(x, [(0, 0), (0, 3)]),
             )
-        yield Case(
-            [{"rfft": {"axes": [1, 0], "norm": "ortho"}}, {"irfft": [0, 1]}], x, x
-        )
+        yield Case([{"rfft": {"axes": [1, 0], "norm": "ortho"}}, {"irfft": [0, 1]}], x, x)
         yield Case(
             [
                 {"fft": {"axes": [0], "norm": "ortho"}},
@@ -121,11 +117,7 @@ def test_integers_compute_in_their_precision(backend):
             np.int64,
         ]
     ]
-    backend.check(
-        Case(name, x, getattr(scipy.fft, name)(wide(x)))
-        for x in sources
-        for name in ["fft", "rfft"]
-    )
+    backend.check(Case(name, x, getattr(scipy.fft, name)(wide(x))) for x in sources for name in ["fft", "rfft"])
 
 
 @pytest.mark.parametrize("dtype", FLOATING)
@@ -143,9 +135,7 @@ def test_normalize(backend, dtype):
             ),
             Case([{"fft": [0, 1]}, "ifft", "normalize"], x, x + 0j),
             Case({"normalize": "peak"}, x, wide(x) / abs(wide(x)).max()),
-            Case(
-                {"normalize": "rms"}, x, wide(x) / np.sqrt(np.mean(abs(wide(x)) ** 2))
-            ),
+            Case({"normalize": "rms"}, x, wide(x) / np.sqrt(np.mean(abs(wide(x)) ** 2))),
             Case({"normalize": -2.5}, x, wide(x) / -2.5),
             Case({"normalize": "peak"}, np.zeros_like(x), np.zeros_like(x)),
         ]
@@ -163,9 +153,7 @@ def test_shifts(backend):
             for name in ["fftshift", "ifftshift"]:
                 shift = getattr(np.fft, name)
                 yield Case({name: [0, 1]}, x, shift(x))
-                yield Case(
-                    [{"fft": [0]}, name], x, shift(scipy.fft.fft(wide(x), axis=0), 0)
-                )
+                yield Case([{"fft": [0]}, name], x, shift(scipy.fft.fft(wide(x), axis=0), 0))
         x = noise((5, 8))
         yield Case(
             [{"rfft": [0, 1]}, "fftshift"],
@@ -195,6 +183,7 @@ def test_coordinates_follow_the_stages(backend):
                 (["fftshift", "ifftshift"], seconds),
             ]:
                 yield Case([*stages, COORD], x, expected, rate=100)
+            yield Case(["ifft", COORD], x, np.arange(n))
 
     backend.check(cases())
 
@@ -202,10 +191,7 @@ def test_coordinates_follow_the_stages(backend):
 def test_hilbert(backend):
     shapes = [((1,), -1), ((2, 16), -1), ((15, 2), 0), ((31,), 0)]
     sources = [(noise(shape, dtype), axis) for shape, axis in shapes for dtype in REAL]
-    backend.check(
-        Case({"hilbert": {"axis": axis}}, x, scipy.signal.hilbert(wide(x), axis=axis))
-        for x, axis in sources
-    )
+    backend.check(Case({"hilbert": {"axis": axis}}, x, scipy.signal.hilbert(wide(x), axis=axis)) for x, axis in sources)
 
 
 def test_a_non_finite_sample_stays_in_its_row(backend):
