@@ -118,7 +118,7 @@ Description Job::describe(const DescribeOptions& options) const {
   description.stages = std::move(built.stages);
   description.outputs = std::move(built.outputs);
   if (options.sinks) {
-    add_sinks(description, builder, errors);
+    add_sinks(description, options, builder, errors);
   } else {
     graph.outputs = description.outputs;
   }
@@ -132,7 +132,8 @@ FileSpec Job::destination(const OutputEntry& output) const {
   return given == replacements_.outputs.end() ? own : replacing(given->second, own);
 }
 
-void Job::add_sinks(Description& description, Builder& builder, ErrorCollector& errors) const {
+void Job::add_sinks(Description& description, const DescribeOptions& options, Builder& builder,
+                    ErrorCollector& errors) const {
   std::map<std::string, std::string> writers;
   const auto& outputs = recipe_->config.outputs;
   for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
@@ -141,6 +142,14 @@ void Job::add_sinks(Description& description, Builder& builder, ErrorCollector& 
     const Node value = builder[description.outputs[slot]];
     const bool own_file = output.file && !replacements_.outputs.contains(output.name);
     errors.attempt(own_file ? output.file.location() : output.location, [&] {
+      wf_layout layout = plain_layout(value.dtype, value.shape);
+      layout.quantity = value.quantity;
+      auto leading = std::find(layout.shape, layout.shape + layout.rank, -1) - layout.shape;
+      if (const auto asked = options.leading_axes.find(static_cast<int>(slot)); asked != options.leading_axes.end()) {
+        leading = asked->second;
+      }
+      if (leading < layout.rank) std::rotate(layout.order, layout.order + leading, layout.order + leading + 1);
+
       std::unique_ptr<FileWriter> file;
       if (const FileSpec spec = destination(output); !spec.path.empty()) {
         const auto [other, fresh] =
@@ -148,12 +157,10 @@ void Job::add_sinks(Description& description, Builder& builder, ErrorCollector& 
         if (!fresh && spec.path != "/dev/null") {
           reject(fmt::format("the outputs '{}' and '{}' both go to '{}'", other->second, spec.name, spec.path));
         }
-        wf_layout layout = plain_layout(value.dtype, value.shape);
-        layout.quantity = value.quantity;
         file = std::make_unique<FileWriter>(recipe_->registry, spec, layout, value.axes, recipe_->warn);
       }
       const OutputSink& sink =
-          description.sinks.emplace_back(output.name, value, std::move(file), output.print, recipe_->warn);
+          description.sinks.emplace_back(output.name, value, layout, std::move(file), output.print, recipe_->warn);
       begin_stage(description.graph, builder, "write " + output.name, output.location);
       builder.output(sink.arrange(builder, description.outputs[slot]));
     });

@@ -31,6 +31,7 @@ struct DescribeOptions {
   bool widen = false;  // see Builder
   // Logical shapes to use in place of the sources' own, by slot. One of all their lengths may be Extent::open().
   std::map<int, Shape> shapes;
+  std::map<int, int> leading_axes;  // by output slot: the axis along which its sink should take pieces, if it can
 };
 
 // The graph's input slots are the job's sources, and its output slots are the config's outputs.
@@ -59,7 +60,8 @@ class Job {
 
  private:
   FileSpec destination(const OutputEntry& output) const;
-  void add_sinks(Description& description, Builder& builder, ErrorCollector& errors) const;
+  void add_sinks(Description& description, const DescribeOptions& options, Builder& builder,
+                 ErrorCollector& errors) const;
 
   std::shared_ptr<const Recipe> recipe_;
   Replacements replacements_;

@@ -5,8 +5,10 @@
 namespace wavefuse::core {
 
 RunReport run_job(Job& job, const RunOptions& options) {
-  if (options.chunk != 0 || options.memory_bytes != 0) reject("this build cannot run a pipeline in chunks");
-  return run_whole(job, options);
+  if (std::optional<RunReport> report = run_split(job, options)) return std::move(*report);
+  RunOptions single = options;
+  single.device.indices.resize(std::min<std::size_t>(single.device.indices.size(), 1));
+  return run_whole(job, single);
 }
 
 bool runs_on_host(const Plan& plan, const Step& step) {

@@ -28,15 +28,15 @@ HostBuffer in_c_order(ConstHostSpan stored, const wf_layout& layout, const Sizes
 
 }  // namespace
 
-OutputSink::OutputSink(std::string name, const Node& value, std::unique_ptr<FileWriter> file, bool print, Warn warn)
+OutputSink::OutputSink(std::string name, const Node& value, const wf_layout& own, std::unique_ptr<FileWriter> file,
+                       bool print, Warn warn)
     : report_{std::move(name), value.dtype},
-      layout_(file ? file->layout() : plain_layout(value.dtype, value.shape)),
+      layout_(file ? file->layout() : own),
       file_(std::move(file)),
       warn_(std::move(warn)),
       print_(print) {
   if (!file_) return;
   report_.destination = file_->spec().path;
-  const wf_layout own = plain_layout(value.dtype, value.shape);
   const bool same_shape = std::equal(own.shape, own.shape + own.rank, layout_.shape, layout_.shape + layout_.rank);
   if (!same_shape || (is_complex(value.dtype) && !is_complex(logical_dtype(layout_)))) {
     reject(fmt::format("'{}' cannot hold {}", report_.destination, describe(value)));

@@ -23,13 +23,15 @@ struct OutputReport {
 // type happens here, where clipping can be counted and NaN is still visible.
 class OutputSink {
  public:
-  // `file` may be null.
-  OutputSink(std::string name, const Node& value, std::unique_ptr<FileWriter> file, bool print, Warn warn);
+  // `own` is the layout that was offered to `file`, which may be null.
+  OutputSink(std::string name, const Node& value, const wf_layout& own, std::unique_ptr<FileWriter> file, bool print,
+             Warn warn);
 
   // The value as `append` takes it.
   NodeId arrange(Builder& builder, NodeId value) const;
   // The value's axis that comes first once it is arranged.
   int leading_axis() const;
+  int axis_at(int position) const { return layout_.order[position]; }
   const FileWriter* file() const { return file_.get(); }
 
   void open();

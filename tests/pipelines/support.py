@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,9 +56,7 @@ def relative_error(actual, expected):
     """The L2 error as a share of the expected norm, or as it is where zeros are expected."""
     assert np.shape(actual) == np.shape(expected)
     scale = np.abs(wide(expected)).max(initial=0) or 1
-    return np.linalg.norm((wide(actual) - expected) / scale) / (
-        np.linalg.norm(wide(expected) / scale) or 1
-    )
+    return np.linalg.norm((wide(actual) - expected) / scale) / (np.linalg.norm(wide(expected) / scale) or 1)
 
 
 def assert_close(actual, expected, tolerance=None):
@@ -99,33 +98,18 @@ class Case:
         self.stages = self.stages if isinstance(self.stages, list) else [self.stages]
         self.inputs = self.inputs if isinstance(self.inputs, tuple) else (self.inputs,)
         if self.dtype is None:
-            single = not isinstance(self.inputs[0], np.ndarray) or is_single(
-                self.inputs[0].dtype
-            )
-            self.dtype = (COMPLEX if np.iscomplexobj(self.expected) else REAL)[
-                0 if single else 1
-            ]
+            single = not isinstance(self.inputs[0], np.ndarray) or is_single(self.inputs[0].dtype)
+            self.dtype = (COMPLEX if np.iscomplexobj(self.expected) else REAL)[0 if single else 1]
 
     def fault(self, result):
         if result.shape != np.shape(self.expected) or result.dtype != self.dtype:
             return f"got {result.dtype}{result.shape}, not {np.dtype(self.dtype)}{np.shape(self.expected)}"
         error = relative_error(result, self.expected)
-        tolerance = (
-            0
-            if result.dtype.kind in "iu"
-            else 1e-6
-            if is_single(result.dtype)
-            else 1e-13
-        )
-        return (
-            None if error <= tolerance * self.slack else f"relative error {error:.2e}"
-        )
+        tolerance = 0 if result.dtype.kind in "iu" else 1e-6 if is_single(result.dtype) else 1e-13
+        return None if error <= tolerance * self.slack else f"relative error {error:.2e}"
 
     def __str__(self):
-        inputs = [
-            f"{x.dtype}{x.shape}" if isinstance(x, np.ndarray) else x
-            for x in self.inputs
-        ]
+        inputs = [f"{x.dtype}{x.shape}" if isinstance(x, np.ndarray) else x for x in self.inputs]
         return f"{self.stages} on {inputs}"
 
 
@@ -164,12 +148,8 @@ class Command:
         if isinstance(config, Path):
             return config
         if isinstance(config, dict):
-            inputs = {
-                name: self.entry(source) for name, source in config["inputs"].items()
-            }
-            config = json.dumps(
-                {**config, "inputs": inputs}, indent=1, ensure_ascii=False
-            )
+            inputs = {name: self.entry(source) for name, source in config["inputs"].items()}
+            config = json.dumps({**config, "inputs": inputs}, indent=1, ensure_ascii=False)
         (self.folder / "pipeline.yaml").write_text(config, encoding="utf-8")
         return self.folder / "pipeline.yaml"
 
@@ -199,13 +179,8 @@ class Command:
 
     def read(self, *sources):
         """Reads files, each a path or a config's entry, in one run."""
-        inputs = {
-            f"x{i}": x if isinstance(x, dict) else {"file": str(x)}
-            for i, x in enumerate(sources)
-        }
-        return self.results(
-            {"inputs": inputs, "outputs": {name: {} for name in inputs}}, list(inputs)
-        )
+        inputs = {f"x{i}": x if isinstance(x, dict) else {"file": str(x)} for i, x in enumerate(sources)}
+        return self.results({"inputs": inputs, "outputs": {name: {} for name in inputs}}, list(inputs))
 
     def write(self, array, file, rate=None, status=0, **keys):
         """Writes an array as the output y, with `keys` in its entry, and gives the messages."""
@@ -224,25 +199,17 @@ class Command:
 
     def rate(self, file):
         """The rate that a file's last axis gets."""
-        times = self.apply(
-            [{"convert": "complex128"}, {"expr": "coord(-1)"}], {"file": str(file)}
-        )
+        times = self.apply([{"convert": "complex128"}, {"expr": "coord(-1)"}], {"file": str(file)})
         return 1 / times.ravel()[1].real
 
     def refusal(self, stages, *sources):
         """The message with which a chain of stages is refused."""
         inputs = {name: source for name, source in zip("xyz", sources)}
-        return self.run(
-            {"inputs": inputs, "stages": stages, "outputs": {"out": {}}}, status=2
-        ).stderr
+        return self.run({"inputs": inputs, "stages": stages, "outputs": {"out": {}}}, status=2).stderr
 
     def explain(self, config, *arguments):
         """The plan for a GPU, which needs none."""
-        return json.loads(
-            self(
-                "explain", self.config(config), "--device", "cuda", "--json", *arguments
-            ).stdout
-        )
+        return json.loads(self("explain", self.config(config), "--device", "cuda", "--json", *arguments).stdout)
 
     def check(self, cases, *arguments):
         """Runs many cases as branches of one pipeline, and reports all that fail."""
@@ -257,10 +224,7 @@ class Command:
                         **self.entry(source),
                         **({"rate": case.rate} if case.rate else {}),
                     }
-            chain = [
-                {stage: {}} if isinstance(stage, str) else dict(stage)
-                for stage in case.stages
-            ]
+            chain = [{stage: {}} if isinstance(stage, str) else dict(stage) for stage in case.stages]
             chain[0]["in"] = [names[id(source), case.rate] for source in case.inputs]
             chain[-1]["as"] = f"y{number}"
             stages += chain
@@ -270,11 +234,16 @@ class Command:
             list(outputs),
             *arguments,
         )
-        faults = [
-            f"{case}: {fault}"
-            for case, result in zip(cases, results)
-            if (fault := case.fault(result))
-        ]
-        assert not faults, f"{len(faults)} of {len(cases)} cases failed:\n" + "\n".join(
-            faults[:30]
-        )
+        faults = [f"{case}: {fault}" for case, result in zip(cases, results) if (fault := case.fault(result))]
+        assert not faults, f"{len(faults)} of {len(cases)} cases failed:\n" + "\n".join(faults[:30])
+
+
+def peak_resident_bytes(*command, cwd):
+    """Runs a command, and gives the largest resident size among its processes."""
+    # A child starts with its parent's peak, so a small interpreter stands in between.
+    measure = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    words = [sys.executable, "-S", "-c", measure, *map(str, command)]
+    return int(subprocess.run(words, cwd=cwd, stdout=subprocess.PIPE, timeout=600, check=True).stdout) * 1024

@@ -44,10 +44,9 @@ void print_table(const std::vector<std::vector<std::string>>& rows, std::string_
   }
 }
 
-core::Job load_job(const Options& options) {
+core::Job load_job(const Options& options, const core::Warn& warn) {
   const auto settings = assignments(options.settings, "--set NAME=VALUE", std::vector<core::InputEntry>());
-  auto recipe =
-      std::make_shared<core::Recipe>(core::load_config(options.subject, settings), options.plugins, print_warning);
+  auto recipe = std::make_shared<core::Recipe>(core::load_config(options.subject, settings), options.plugins, warn);
   core::Replacements replacements{.outputs = assignments(options.outputs, "-o NAME=FILE", recipe->config.outputs)};
   for (const auto& [name, file] : assignments(options.inputs, "-i NAME=FILE", recipe->config.inputs)) {
     replacements.inputs[name].file = file;

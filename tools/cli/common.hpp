@@ -15,7 +15,7 @@ void print_json(const Json& json);
 // Pads each column to its widest cell.
 void print_table(const std::vector<std::vector<std::string>>& rows, std::string_view indent = {});
 
-core::Job load_job(const Options& options);
+core::Job load_job(const Options& options, const core::Warn& warn = print_warning);
 core::Registry load_registry(const Options& options);
 core::ExecuteOptions execute_options(const Options& options);
 

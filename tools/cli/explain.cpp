@@ -4,6 +4,7 @@
 #include <set>
 
 #include "common.hpp"
+#include "passes.hpp"
 #include "runtime/layout.hpp"
 
 namespace wavefuse::cli {
@@ -117,6 +118,7 @@ void print_explanation(const Json& json, const core::DeviceInfo& device) {
   print_steps(json["steps"], "On each run:");
   fmt::print("\nkernels: {}, uploads: {}, downloads: {}, peak memory: {}\n", json["kernels"].get<int>(),
              json["uploads"].get<int>(), json["downloads"].get<int>(), core::format_bytes(json["peak_bytes"]));
+  print_passes(json["passes"]);
 }
 
 }  // namespace
@@ -125,6 +127,7 @@ int check(const Options& options) {
   core::parse_device(options.device);
   const core::Job job = load_job(options);
   const core::Description description = describe_example(job);
+  passes_of(job, options, core::backend("cpu").devices().front().limits);
   if (options.json) {
     print_json({{"ok", true}, {"values", values_of(job, description)}});
   } else {
@@ -141,6 +144,7 @@ int explain(const Options& options) {
   Json json{{"device", device.id}};
   json.update(plan_json(plan, description.graph));
   json["values"] = values_of(job, description);
+  json["passes"] = passes_of(job, options, device.limits);
   options.json ? print_json(json) : print_explanation(json, device);
   return 0;
 }

@@ -7,7 +7,9 @@
 
 #include "commands.hpp"
 #include "config/diagnostics.hpp"
+#include "runtime/feeds.hpp"
 #include "runtime/pending_file.hpp"
+#include "runtime/team.hpp"
 
 namespace wavefuse::cli {
 namespace {
@@ -106,8 +108,9 @@ class CommandLine {
   Command chosen_ = nullptr;
 };
 
-// A reader that has closed its end has all that it wants.
+// A live input has no other end than the first Ctrl-C. A reader that has closed its end has all that it wants.
 void end_on_signal(int signal) {
+  if (signal == SIGINT && core::end_pipe()) return;
   core::remove_pending_files();
   if (signal == SIGPIPE) _exit(0);
   std::signal(signal, SIG_DFL);
@@ -120,6 +123,22 @@ int report(const core::Error& error) {
   return static_cast<int>(error.fault);
 }
 
+int execute_and_report(int count, char** words) {
+  try {
+    const int status = CommandLine().execute(count, words);
+    if (std::fflush(stdout) != 0) throw core::Error(core::Fault::running, "cannot write to standard output");
+    return status;
+  } catch (const core::ReportedElsewhere& fault) {
+    return fault.status;
+  } catch (const core::Error& error) {
+    return report(error);
+  } catch (const std::bad_alloc&) {
+    return report({core::Fault::running, "out of host memory"});
+  } catch (const std::exception& error) {
+    return report({core::Fault::running, error.what()});
+  }
+}
+
 }  // namespace
 }  // namespace wavefuse::cli
 
@@ -129,15 +148,7 @@ int main(int count, char** words) {
     if (std::signal(signal, cli::end_on_signal) == SIG_IGN && signal != SIGPIPE) std::signal(signal, SIG_IGN);
   }
   std::signal(SIGXFSZ, SIG_IGN);  // a write past the limit then fails, and is reported
-  try {
-    const int status = cli::CommandLine().execute(count, words);
-    if (std::fflush(stdout) != 0) throw core::Error(core::Fault::running, "cannot write to standard output");
-    return status;
-  } catch (const core::Error& error) {
-    return cli::report(error);
-  } catch (const std::bad_alloc&) {
-    return cli::report({core::Fault::running, "out of host memory"});
-  } catch (const std::exception& error) {
-    return cli::report({core::Fault::running, error.what()});
-  }
+  const int status = cli::execute_and_report(count, words);
+  core::leave_team();
+  return status;
 }

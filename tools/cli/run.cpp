@@ -3,6 +3,7 @@
 #include "common.hpp"
 #include "print_array.hpp"
 #include "progress.hpp"
+#include "runtime/team.hpp"
 
 namespace wavefuse::cli {
 namespace {
@@ -57,8 +58,20 @@ int run(const Options& options) {
                             .memory_bytes = options.memory_bytes,
                             .verify = options.verify,
                             .tolerance = options.tolerance};
-  core::Job job = load_job(options);
-  if (options.json && job.writes_standard_output()) core::reject("--json and an output cannot share standard output");
+  settings.network = core::join_team();
+  const bool speaks = settings.network == nullptr || settings.network->rank == 0;
+  std::optional<core::Job> loaded;
+  core::together(settings.network, [&] {
+    loaded.emplace(load_job(
+        options, speaks ? core::Warn(print_warning) : [](const auto&...) {}));
+    if (options.json && loaded->writes_standard_output())
+      core::reject("--json and an output cannot share standard output");
+  });
+  core::Job& job = *loaded;
+  if (!speaks) {
+    run_job(job, settings);
+    return 0;
+  }
   std::FILE* const stream = options.json || job.writes_standard_output() ? stderr : stdout;
 
   Json json;

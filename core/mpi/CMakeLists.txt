@@ -1,0 +1,12 @@
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_search_module(MPI QUIET IMPORTED_TARGET ompi-c mpich)
+endif()
+if(NOT MPI_FOUND)
+  message(STATUS "No MPI (libopenmpi-dev): building without runs on several machines")
+  return()
+endif()
+
+wavefuse_backend_module(wavefuse_mpi PkgConfig::MPI)
+target_include_directories(wavefuse_mpi PRIVATE ${PROJECT_SOURCE_DIR}/core)
+target_compile_definitions(wavefuse_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

@@ -1,0 +1,116 @@
+#include "runtime/products.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "passes/rewrite.hpp"
+
+namespace wavefuse::core {
+namespace {
+
+std::vector<double> widened(DType dtype, ConstHostSpan data) {
+  return with_part_type(dtype, [&]<class Part>(Part) {
+    const auto parts = parts_of<Part>(data);
+    return std::vector<double>(parts.begin(), parts.end());
+  });
+}
+
+ReduceOp reduce_op(const Node& node) {
+  const auto* reduce = node.as<op::Reduce>();
+  return reduce != nullptr ? reduce->op : ReduceOp::sum;
+}
+
+// Whether a later value takes the place of an earlier one. The first NaN wins.
+bool beats(ReduceOp op, double later, double earlier) {
+  return !std::isnan(earlier) && (std::isnan(later) || (op == ReduceOp::min ? later < earlier : later > earlier));
+}
+
+void fold(ReduceOp op, std::vector<double> values, std::vector<double>& totals) {
+  for (std::size_t i = 0; i < totals.size(); ++i) {
+    if (op == ReduceOp::sum) values[i] += totals[i];
+    if (op != ReduceOp::sum && !beats(op, values[i], totals[i])) values[i] = totals[i];
+  }
+  totals = std::move(values);
+}
+
+}  // namespace
+
+void append_whole(const Append& append, int slot, const Node& node, ConstHostSpan data) {
+  append(slot, node.rank() == 0 ? 1 : length_of(node, 0), data);
+}
+
+Products::Products(const Sweep& sweep, Append append, Network* network)
+    : sweep_(sweep), append_(std::move(append)), network_(network), states_(sweep.products.size()) {
+  for (std::size_t i = 0; i < states_.size(); ++i) {
+    const Product& product = sweep.products[i];
+    if (product.kind == Product::Kind::collection) states_[i].array.emplace(sweep.graph[product.node], network);
+    // A file that cannot grow along this axis is written at the end.
+    if (product.kind == Product::Kind::output && product.axis > 0)
+      states_[i].array.emplace(sweep.graph[product.node], nullptr);
+  }
+}
+
+bool Products::stays_with_owner(const Chunk::Output& output) const {
+  return output.product < 0 || sweep_.products[output.product].kind == Product::Kind::collection;
+}
+
+void Products::take(const Chunk& chunk, int owner, const std::vector<ConstHostSpan>& results) {
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const auto [index, range] = chunk.outputs[i];
+    if (index < 0 || !(is_first_process() || stays_with_owner(chunk.outputs[i]))) continue;
+    const Product& product = sweep_.products[index];
+    const Node& node = sweep_.graph[product.node];
+    State& state = states_[index];
+
+    if (state.array) {
+      state.array->put(box_of(node, product.axis, range), owner, results[i]);
+    } else if (product.kind == Product::Kind::output) {
+      append_whole(append_, product.slot, chunk.graph[chunk.graph.outputs[i]], results[i]);
+    } else if (product.kind == Product::Kind::reduction) {
+      fold(reduce_op(node), widened(node.dtype, results[i]), state.totals);
+    } else {
+      std::vector<double> places = widened(node.dtype, results[i++]);
+      std::vector<double> largest = widened(chunk.graph[chunk.graph.outputs[i]].dtype, results[i]);
+      for (std::size_t j = 0; j < state.totals.size(); ++j) {
+        const bool tied =
+            !beats(ReduceOp::max, largest[j], state.largest[j]) && !beats(ReduceOp::max, state.largest[j], largest[j]);
+        if (tied ? state.totals[j] < places[j] : beats(ReduceOp::max, state.largest[j], largest[j]))
+          places[j] = state.totals[j];
+      }
+      fold(ReduceOp::max, std::move(largest), state.largest);
+      state.totals = std::move(places);
+    }
+  }
+}
+
+HeldArray Products::finish_partial(const Node& node, State& state) const {
+  HeldArray array(node, network_);
+  const HostBuffer data(is_first_process() ? bytes_of(node) : 0);
+  if (is_first_process()) {
+    if (state.totals.empty() && count_of(node) > 0 && reduce_op(node) != ReduceOp::sum) {
+      const StageLabel& stage = sweep_.graph.stages[node.stage];
+      reject_at(stage.location, fmt::format("'{}' has no smallest or largest value: its input is empty", stage.name));
+    }
+    state.totals.resize(count_of(node) * (is_complex(node.dtype) ? 2 : 1));
+    convert_parts(DType::float64, std::as_bytes(std::span(state.totals)), node.dtype, data.span());
+  }
+  array.put(box_of(node), 0, data.span());
+  return array;
+}
+
+void Products::finish(const Graph& graph, Feeds& feeds) {
+  for (std::size_t i = 0; i < states_.size(); ++i) {
+    const Product& product = sweep_.products[i];
+    State& state = states_[i];
+    if (product.is_partial()) {
+      feeds.hold(product.slot, finish_partial(graph[product.node], state));
+    } else if (state.array && product.kind == Product::Kind::collection) {
+      feeds.hold(product.slot, std::move(*state.array));
+    } else if (state.array && is_first_process()) {
+      append_whole(append_, product.slot, graph[product.node], state.array->all());
+    }
+  }
+}
+
+}  // namespace wavefuse::core

@@ -1,0 +1,123 @@
+#include "split/chunker.hpp"
+
+#include <limits>
+
+#include "passes/rewrite.hpp"
+
+namespace wavefuse::core {
+
+Chunker::Chunker(const Sweep& sweep, std::int64_t step)
+    : sweep_(sweep),
+      graph_(sweep.typical),
+      step_(step),
+      first_step_(step),
+      open_(sweep.slot >= 0 && !sweep.graph[sweep.graph.inputs[sweep.slot]].shape[sweep.axis()].known()),
+      done_(sweep.products.size()) {
+  // Until the filters' history has gone by, every short chunk would need a plan of its own.
+  if (step < sweep.history) first_step_ += ceil_div(sweep.history, sweep.period) * sweep.period;
+}
+
+std::int64_t Chunker::length(const Product& product) const {
+  return product.axis == whole_array ? 1 : length_of(graph_[sources_of(graph_, product).front()], product.axis);
+}
+
+bool Chunker::finished() const {
+  for (std::size_t i = 0; i < done_.size(); ++i) {
+    if (done_[i] < length(sweep_.products[i])) return false;
+  }
+  return true;
+}
+
+std::int64_t Chunker::next_position() const {
+  if (position_ == 0) return first_step_;
+  return behind_ ? position_ : position_ + step_;
+}
+
+void Chunker::end_at(std::int64_t length) {
+  graph_ = bind_length(sweep_.graph, length);
+  open_ = false;
+}
+
+std::vector<std::int64_t> Chunker::find_ready() const {
+  std::vector<std::int64_t> ready(graph_.nodes.size(), std::numeric_limits<std::int64_t>::max());
+  for (NodeId id = 0; id < std::ssize(ready); ++id) {
+    const Flow& flow = sweep_.flows[id];
+    if (!flow.streams()) continue;
+    const std::vector<NodeId>& args = graph_[id].args;
+    // On an open axis, only what would exist if the input ended here.
+    std::int64_t count =
+        open_ ? sweep_.graph[id].shape[flow.axis].value_at(position_) : length_of(graph_[id], flow.axis);
+    if (std::none_of(args.begin(), args.end(), [&](NodeId arg) { return sweep_.flows[arg].streams(); })) {
+      count = std::min(count, position_ * flow.indices / flow.period);
+    }
+    const Links links = usable_links(sweep_, id, flow.axis).value_or(Links());
+    for (std::size_t i = 0; i < links.size(); ++i) {
+      const std::optional<Link>& link = links[i];
+      if (link && ready[args[i]] < length_of(graph_[args[i]], link->axis))
+        count = std::min(count, link->ready(ready[args[i]]));
+    }
+    ready[id] = std::max<std::int64_t>(count, 0);
+  }
+  return ready;
+}
+
+// Padding, and the end of one part of a concatenation, make a great deal ready at once.
+std::int64_t Chunker::most_at_once(const Product& product) const {
+  constexpr std::int64_t small_bytes = 64 << 10;
+  std::int64_t most = 1;
+  for (const NodeId source : sources_of(graph_, product)) {
+    const Flow& flow = sweep_.flows[source];
+    if (!flow.streams() || count_of(graph_[source]) == 0) continue;
+    const std::int64_t index_bytes = bytes_of(graph_[source]) / length(product);
+    most = std::max(ceil_div((step_ + 2 * sweep_.history) * flow.indices, flow.period), small_bytes / index_bytes);
+  }
+  return most;
+}
+
+std::optional<Chunk> Chunker::next() {
+  position_ = next_position();
+  if (open_ && position_ > assumed_length_ / 2) graph_ = bind_length(sweep_.graph, assumed_length_ = 4 * position_);
+
+  const std::vector<std::int64_t> ready = find_ready();
+  std::vector<Range> now;
+  std::vector<Range> later;
+  behind_ = false;
+  for (std::size_t i = 0; i < done_.size(); ++i) {
+    const Product& product = sweep_.products[i];
+    std::int64_t possible = length(product);
+    for (const NodeId source : sources_of(graph_, product)) possible = std::min(possible, ready[source]);
+    const std::int64_t end = std::clamp(possible, done_[i], done_[i] + most_at_once(product));
+    behind_ = behind_ || end < possible;
+    now.push_back({std::exchange(done_[i], end), end});
+    later.push_back({end, length(product)});
+  }
+
+  // A scan leaves its state at the first index that a later chunk needs, or else as far on as it can get.
+  const std::map<NodeId, std::int64_t> previous = checkpoints_;
+  future_ = find_needs(sweep_, graph_, later, [&](NodeId scan, Range needed) {
+    std::int64_t& checkpoint = checkpoints_[scan];
+    if (needed.empty()) return Range{};
+    const Flow& flow = sweep_.flows[scan];
+    const std::int64_t reach = checkpoint + ceil_div(2 * (first_step_ + sweep_.history) * flow.indices, flow.period);
+    const std::int64_t possible = std::min(needed.begin, ready[scan]);
+    behind_ = behind_ || reach < possible;
+    checkpoint = std::clamp(possible, checkpoint, reach);
+    return Range{checkpoint, needed.end};
+  });
+  const std::vector<Need> needs = find_needs(sweep_, graph_, now, [&](NodeId scan, Range needed) {
+    const std::int64_t start = previous.contains(scan) ? previous.at(scan) : 0;
+    return Range{start, std::max(needed.end, checkpoints_.at(scan))};
+  });
+
+  Chunk chunk = make_chunk(sweep_, graph_, now, needs, checkpoints_);
+  return chunk.outputs.empty() ? std::nullopt : std::optional(std::move(chunk));
+}
+
+std::int64_t Chunker::first_needed(int slot) const {
+  const NodeId input = graph_.inputs[slot];
+  if (future_.empty()) return 0;
+  const Need& need = future_[input];
+  return need.empty() ? length_of(graph_[input], sweep_.flows[input].axis) : need.begin()->second.begin;
+}
+
+}  // namespace wavefuse::core

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "split/chunk.hpp"
+
+namespace wavefuse::core {
+
+// Walks a sweep from start to end. Each step takes in more of the swept input, and computes whatever that completes.
+// History is read or computed again, so only scans carry anything from one chunk to the next.
+class Chunker {
+ public:
+  // `step` counts indices of the swept input. The sweep must outlive this.
+  Chunker(const Sweep& sweep, std::int64_t step);
+
+  bool finished() const;
+  // How much of the swept input the next step takes to exist. If an open length is less, call `end_at` first.
+  std::int64_t next_position() const;
+  void end_at(std::int64_t length);
+  // None if this step completes nothing.
+  std::optional<Chunk> next();
+
+  // With its lengths known, though an open one is only a stand-in.
+  const Graph& graph() const { return graph_; }
+  std::int64_t position() const { return position_; }
+  // No later chunk reads a streaming input before this index.
+  std::int64_t first_needed(int slot) const;
+
+ private:
+  std::int64_t length(const Product& product) const;
+  std::vector<std::int64_t> find_ready() const;
+  std::int64_t most_at_once(const Product& product) const;
+
+  const Sweep& sweep_;
+  Graph graph_;
+  std::int64_t step_;
+  std::int64_t first_step_;
+  bool open_ = false;
+  std::int64_t assumed_length_ = distant_length;
+  std::int64_t position_ = 0;
+  bool behind_ = false;  // the last step left ready work undone
+  std::vector<std::int64_t> done_;
+  std::map<NodeId, std::int64_t> checkpoints_;
+  std::vector<Need> future_;
+};
+
+}  // namespace wavefuse::core

@@ -1,0 +1,155 @@
+"""One run spread over several GPUs, or over MPI processes."""
+
+import os
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from support import BUILD, COMMAND, CONFIGS, Command, assert_close, noise, peak_resident_bytes
+
+MPIRUN = [
+    "mpirun",
+    "--allow-run-as-root",
+    "--oversubscribe",
+    "--mca",
+    "btl",
+    "self,vader",
+    "--mca",
+    "mpi_yield_when_idle",
+    "1",
+]
+OUTPUTS = ["psd", "filtered", "summed", "rows", "solved", "place"]
+
+needs_mpi = pytest.mark.skipif(
+    not (shutil.which("mpirun") and (BUILD / "lib" / "wavefuse" / "libwavefuse_mpi.so").exists()),
+    reason="MPI is not installed",
+)
+
+
+def mixed_work(command):
+    """A stream, a recursive filter, a batch, and a Poisson solve whose slabs cannot be even."""
+    inputs = {
+        "stream": noise((2, 5003), np.float64),
+        "series": noise(700, np.float64),
+        "batch": noise((11, 60), np.complex128),
+        "volume": noise((13, 11, 10), np.float64),
+    }
+    stages = [
+        {"welch": 64, "in": "stream", "as": "psd"},
+        {"fir": {"numtaps": 41, "lowpass": 0.1, "down": 3}, "in": "stream"},
+        {"normalize": "peak", "as": "filtered"},
+        {"peak": {}, "in": "stream", "as": "place"},
+        {"cumsum": {}, "in": "series", "as": "summed"},
+        {"fft": {}, "in": "batch", "as": "rows"},
+        {"rfft": {"axes": [0, 1, 2], "norm": "backward"}, "in": "volume"},
+        {"expr": "_ / (0.01 + coord(0)**2 + coord(1)**2 + coord(2)**2)"},
+        {"irfft": {}, "as": "solved"},
+    ]
+    outputs = {name: {"file": f"{name}.npy"} for name in OUTPUTS}
+    return command.config({"inputs": inputs, "stages": stages, "outputs": outputs})
+
+
+def take_outputs(folder):
+    arrays = [np.load(folder / f"{name}.npy") for name in OUTPUTS]
+    for name in OUTPUTS:
+        os.remove(folder / f"{name}.npy")
+    return arrays
+
+
+def mpirun(command, processes, *arguments, status=0):
+    words = [*MPIRUN, "-n", processes, COMMAND, "run", *command.options, *arguments]
+    done = subprocess.run(
+        list(map(str, words)), cwd=command.folder, capture_output=True, text=True, timeout=300, check=False
+    )
+    assert done.returncode == status, done.stderr
+    return done
+
+
+@pytest.fixture(params=["cuda:0,0", "cuda:0,0,0,0"])
+def gpus(request, tmp_path, gpu_fault):
+    if gpu_fault:
+        pytest.skip(f"no usable GPU: {gpu_fault}")
+    return Command(tmp_path, ["--device", request.param])
+
+
+def test_several_gpus_match_the_cpu(gpus):
+    config = mixed_work(gpus)
+    gpus("run", config, "--device", "cpu")
+    expected = take_outputs(gpus.folder)
+    gpus.run(config)
+    for result, wanted in zip(take_outputs(gpus.folder), expected):
+        assert_close(result, wanted, 1e-12)
+
+
+def check_volume(run, folder):
+    run(
+        CONFIGS / "large_volume.yaml",
+        "--set",
+        "planes=45",
+        "--set",
+        "rows=34",
+        "--set",
+        "cols=50",
+        "-o",
+        "result=r.npy",
+    )
+    i, j, k = np.indices((45, 34, 50))
+    assert_close(np.load(folder / "r.npy"), np.cos(i) + np.sin(j + k))
+
+
+def test_the_large_volume_returns_its_input(on_device):
+    check_volume(on_device.run, on_device.folder)
+
+
+def test_the_large_volume_on_several_gpus(gpus):
+    check_volume(gpus.run, gpus.folder)
+
+
+@needs_mpi
+def test_the_large_volume_on_two_processes(on_device):
+    check_volume(lambda *words: mpirun(on_device, 2, *words), on_device.folder)
+
+
+@needs_mpi
+@pytest.mark.parametrize(("processes", "more"), [(2, []), (3, []), (4, []), (3, ["--chunk", 4])])
+def test_processes_match_one(wavefuse, processes, more):
+    config = mixed_work(wavefuse)
+    wavefuse.run(config)
+    expected = take_outputs(wavefuse.folder)
+    assert mpirun(wavefuse, processes, config, *more).stdout.count("psd: ") == 1
+    for result, wanted in zip(take_outputs(wavefuse.folder), expected):
+        assert_close(result, wanted, 1e-12)
+
+
+@needs_mpi
+def test_each_process_needs_less_memory_as_more_are_added(wavefuse):
+    words = [
+        COMMAND,
+        "run",
+        CONFIGS / "large_volume.yaml",
+        "--device",
+        "cpu",
+        "--set",
+        "planes=48",
+        "--set",
+        "cols=512",
+    ]
+    peaks = [peak_resident_bytes(*MPIRUN, "-n", processes, *words, cwd=wavefuse.folder) for processes in (2, 3, 4)]
+    assert peaks[0] > peaks[1] > peaks[2]
+
+
+@needs_mpi
+def test_a_fault_in_all_processes_is_reported_once(wavefuse):
+    config = wavefuse.config({"inputs": {"x": noise(100)}, "stages": ["ffft"], "outputs": {"y": {}}})
+    assert mpirun(wavefuse, 3, config, status=2).stderr.count("error:") == 1
+
+
+@needs_mpi
+def test_a_fault_in_one_process_ends_all_with_one_message(wavefuse):
+    config = wavefuse.config({"inputs": {"x": noise(100)}, "stages": ["power"], "outputs": {"y": {"file": "y.npy"}}})
+    second = [":", "-n", 1, COMMAND, "run", config, "--device", "cpu", "-i", "x=missing.npy"]
+    stderr = mpirun(wavefuse, 2, config, *second, status=2).stderr
+    assert stderr.count("error:") == 1
+    assert "missing.npy" in stderr
+    assert not (wavefuse.folder / "y.npy").exists()

@@ -1,0 +1,1 @@
+wavefuse_test(test_split wavefuse_split)
