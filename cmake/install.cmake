@@ -8,6 +8,10 @@ if(TARGET wavefuse_cuda)
   set_target_properties(wavefuse_cuda PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS wavefuse_cuda LIBRARY DESTINATION lib/wavefuse COMPONENT cuda)
 endif()
+if(TARGET wavefuse_mpi)
+  list(APPEND backends wavefuse_mpi)
+  install(TARGETS wavefuse_mpi LIBRARY DESTINATION lib/wavefuse COMPONENT mpi)
+endif()
 
 # Everything that is installed, and no test, example or benchmark.
 add_custom_target(wavefuse_product)
@@ -33,7 +37,7 @@ export(EXPORT wavefuse NAMESPACE wavefuse:: FILE wavefuse-targets.cmake)
 install(FILES ${package_files} ${PROJECT_BINARY_DIR}/wavefuse-config-version.cmake DESTINATION lib/cmake/wavefuse)
 install(EXPORT wavefuse NAMESPACE wavefuse:: FILE wavefuse-targets.cmake DESTINATION lib/cmake/wavefuse)
 
-# The CUDA back end is a package of its own, so that the main one does not depend on the CUDA libraries.
+# The CUDA and MPI modules are packages of their own, so that the main one does not depend on their libraries.
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The wavefuse authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Signal-processing pipelines, fused into few GPU kernels")
@@ -44,4 +48,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_MAIN_PACKAGE_NAME wavefuse)
 set(CPACK_DEBIAN_CUDA_PACKAGE_DEPENDS "wavefuse (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "wavefuse (= ${PROJECT_VERSION})")
 include(CPack)
