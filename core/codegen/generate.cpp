@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "codegen/emit.hpp"
+#include "codegen/whole_array_steps.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -30,6 +31,8 @@ void append_with_headers(std::string_view source, std::set<std::string>& include
 
 std::optional<GeneratedStep> generate(const Plan& plan, const Step& step, const GenerateOptions& options) {
   if (const auto* kernel = std::get_if<Kernel>(&step.work)) return GeneratedStep{{emit_kernel(plan, *kernel, options)}};
+  if (const auto* scan = std::get_if<ScanStep>(&step.work)) return generate_scan(plan, *scan);
+  if (const auto* scatter = std::get_if<ScatterStep>(&step.work)) return generate_scatter(plan, *scatter);
   return std::nullopt;
 }
 

@@ -59,6 +59,12 @@ T __ldg(const T* from) {
 inline unsigned __umulhi(unsigned a, unsigned b) { return static_cast<unsigned long long>(a) * b >> 32; }
 inline float __int_as_float(int bits) { return __builtin_bit_cast(float, bits); }
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
+inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
+
+// Only one fiber runs at a time.
+inline void atomicAdd(unsigned long long* to, unsigned long long value) { *to += value; }
+inline void atomicOr(unsigned* to, unsigned value) { *to |= value; }
+inline void atomicMax(unsigned* to, unsigned value) { *to = *to < value ? value : *to; }
 
 #define MATH(name)                            \
   template <class T, class... More>           \
@@ -71,7 +77,7 @@ inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(d
   }
 // clang-format off
 MATH(fabs) MATH(sqrt) MATH(exp) MATH(log) MATH(log10) MATH(sin) MATH(cos) MATH(floor) MATH(rint) MATH(llrint)
-MATH(pow) MATH(fmod) MATH(atan2) MATH(hypot) MATH(fma)
+MATH(pow) MATH(fmod) MATH(atan2) MATH(hypot) MATH(fma) MATH(ldexp)
 
 template <class T>
 void sincospi(T x, T* sine, T* cosine) {

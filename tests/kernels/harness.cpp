@@ -131,8 +131,10 @@ std::vector<Values> run(Device& device, const Graph& graph, const Plan& plan, co
   // On a GPU the second run records a CUDA graph, and the third replays it.
   for (int i = 0; i < (is_emulator(device) ? 1 : 3); i++) executable->run(bindings);
 
-  for (std::size_t i = 0; i < inputs.size(); i++)
-    CHECK((fetch(bindings.inputs[i], graph[graph.inputs[i]].dtype) == inputs[i]));
+  for (std::size_t i = 0; i < inputs.size(); i++) {
+    const DType dtype = graph[graph.inputs[i]].dtype;
+    CHECK((encode(fetch(bindings.inputs[i], dtype), dtype) == encode(inputs[i], dtype)));
+  }
   std::vector<Values> outputs;
   for (std::size_t i = 0; i < graph.outputs.size(); i++)
     outputs.push_back(fetch(bindings.outputs[i], graph[graph.outputs[i]].dtype));

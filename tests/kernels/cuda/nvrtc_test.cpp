@@ -10,7 +10,10 @@ namespace {
 TEST_CASE("generated kernels fit and compile on each architecture") {
   const std::vector<Graph> graphs{filter_graph({9, 64, 128}, {1, 2}),
                                   filter_graph({9, 1000}, {1}, DType::float64, true),
-                                  psd_graph(1 << 20, 1024, 512, true)};
+                                  psd_graph(1 << 20, 1024, 512, true), graph_of([](Builder& b) {
+                                    const NodeId x = b.input(DType::float32, {9000});
+                                    return b.scatter(b.scan(x, 0, {{1, 2, 1, 1, 0.4, 0.3}}), x, 7);
+                                  })};
   for (const int arch : {75, 80, 86, 89, 90, 100, 120}) {
     if (arch >= 100 && std::stod(cuda::nvrtc_version()) < 12.8) {
       MESSAGE("skipped: this NVRTC is too old for sm_", arch);
