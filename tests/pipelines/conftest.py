@@ -5,6 +5,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
+
+# The references are small, and idle BLAS threads would take the cores from the command.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 from support import COMMAND, ROOT, Command
 
 
@@ -55,9 +60,7 @@ def backend(request, tmp_path, device):
 @pytest.fixture(scope="session")
 def data():
     """The folder of real recordings."""
-    folder = Path(
-        os.environ.get("WAVEFUSE_TEST_DATA", ROOT.parent / "shared" / "data")
-    ).resolve()
+    folder = Path(os.environ.get("WAVEFUSE_TEST_DATA", ROOT.parent / "shared" / "data")).resolve()
     if not folder.is_dir():
         pytest.skip(f"no recordings in {folder}: set WAVEFUSE_TEST_DATA")
     return folder

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import scipy.signal
+from references import fm_demod
 from support import FLOATING, REAL, Case, noise, wide
 
 SHAPES = [(1,), (3, 7), (2, 1, 600)]
@@ -49,12 +50,8 @@ def test_db(backend, dtype):
 
 def test_magnitudes_do_not_overflow_early(backend):
     x = np.array([3e30 + 4e30j, 3e-30 - 4e-30j], np.complex64)
-    np.testing.assert_allclose(
-        backend.apply(["magnitude"], x), [5e30, 5e-30], rtol=1e-6
-    )
-    np.testing.assert_allclose(
-        backend.apply(["db"], x), 20 * np.log10([5e30, 5e-30]), rtol=1e-6
-    )
+    np.testing.assert_allclose(backend.apply(["magnitude"], x), [5e30, 5e-30], rtol=1e-6)
+    np.testing.assert_allclose(backend.apply(["db"], x), 20 * np.log10([5e30, 5e-30]), rtol=1e-6)
 
 
 def test_convert(backend):
@@ -100,9 +97,7 @@ def test_window(backend, symmetric):
         ]:
             x = noise(shape, dtype)
             for kind in kinds:
-                window = np.expand_dims(
-                    scipy.signal.get_window(kind, shape[axis], not symmetric), 1 - axis
-                )
+                window = np.expand_dims(scipy.signal.get_window(kind, shape[axis], not symmetric), 1 - axis)
                 yield Case(
                     {"window": {"kind": kind, "axis": axis, "symmetric": symmetric}},
                     x,
@@ -119,18 +114,14 @@ def test_mix_and_fm_demod(backend, dtype):
             x = noise(shape, dtype)
             a = np.moveaxis(wide(x), axis, -1)
             mixed = a * np.exp(2j * np.pi * -123.4 * np.arange(shape[axis]) / 1000)
-            frequency = (
-                -123.4 if axis == -1 else -0.1234
-            )  # only the last axis has a rate
+            frequency = -123.4 if axis == -1 else -0.1234  # only the last axis has a rate
             yield Case(
                 {"mix": {"frequency": frequency, "axis": axis}},
                 x,
                 np.moveaxis(mixed, -1, axis),
                 rate=1000,
             )
-            steps = np.angle(a[..., 1:] * a[..., :-1].conj())
-            steps = np.concatenate([np.zeros(a.shape[:-1] + (1,)), steps], -1)
-            yield Case({"fm_demod": {"axis": axis}}, x, np.moveaxis(steps, -1, axis))
+            yield Case({"fm_demod": {"axis": axis}}, x, fm_demod(wide(x), axis))
 
     backend.check(cases())
 
@@ -139,6 +130,4 @@ def test_mix_keeps_its_phase_over_a_long_signal(on_device):
     n = 1 << 22
     ones = {"generate": "1", "shape": [n], "rate": 2.4e6}
     tail = on_device.apply([{"mix": 987654.3}, {"slice": {"start": -100}}], ones)
-    np.testing.assert_allclose(
-        tail, np.exp(2j * np.pi * 987654.3 / 2.4e6 * np.arange(n - 100, n)), atol=1e-6
-    )
+    np.testing.assert_allclose(tail, np.exp(2j * np.pi * 987654.3 / 2.4e6 * np.arange(n - 100, n)), atol=1e-6)

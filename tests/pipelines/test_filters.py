@@ -3,15 +3,11 @@
 import numpy as np
 import pytest
 from scipy import signal
+from references import fir
 from support import FLOATING, Case, noise, wide
 
 BANDS = [("lowpass", 120), ("highpass", 300), ("bandpass", [50, 180])]
 COORD = {"expr": "coord(-1)"}
-
-
-def fir(taps, x, down=1, axis=-1):
-    filtered = signal.lfilter(taps, 1, wide(x), axis)
-    return np.take(filtered, range(0, x.shape[axis], down), axis)
 
 
 @pytest.mark.parametrize("dtype", FLOATING)
@@ -31,23 +27,19 @@ def test_fir(backend, dtype):
             yield Case(
                 {"fir": {"down": down, "axis": axis}},
                 (x, taps),
-                fir(wide(taps), x, down, axis),
+                fir(wide(taps), wide(x), down, axis),
             )
         x = noise((2, 500), dtype)
-        yield Case({"fir": {"taps": [0.1, -0.7, 0.3]}}, x, fir([0.1, -0.7, 0.3], x))
-        yield Case(
-            {"fir": {"taps": ["1+2j", 0.5], "down": 2}}, x, fir([1 + 2j, 0.5], x, 2)
-        )
+        yield Case({"fir": {"taps": [0.1, -0.7, 0.3]}}, x, fir([0.1, -0.7, 0.3], wide(x)))
+        yield Case({"fir": {"taps": ["1+2j", 0.5], "down": 2}}, x, fir([1 + 2j, 0.5], wide(x), 2))
         for kind, edges in BANDS:
             taps = signal.firwin(61, edges, pass_zero=kind, fs=1000)
-            yield Case(
-                {"fir": {"numtaps": 61, kind: edges}}, x, fir(taps, x), rate=1000
-            )
+            yield Case({"fir": {"numtaps": 61, kind: edges}}, x, fir(taps, wide(x)), rate=1000)
         taps = signal.firwin(20, 0.1, window=("kaiser", 6), fs=1)
         yield Case(
             {"fir": {"numtaps": 20, "lowpass": 0.1, "window": ["kaiser", 6]}},
             x,
-            fir(taps, x),
+            fir(taps, wide(x)),
         )
 
     backend.check(cases())
@@ -72,12 +64,8 @@ def test_iir(backend, dtype):
         )
         for kind, edges in [*BANDS, ("bandpass", [10, 450])]:
             for order in [1, 4, 5]:
-                expected = signal.sosfilt(
-                    signal.butter(order, edges, kind, fs=1000, output="sos"), wide(x)
-                )
-                yield Case(
-                    {"iir": {"order": order, kind: edges}}, x, expected, rate=1000
-                )
+                expected = signal.sosfilt(signal.butter(order, edges, kind, fs=1000, output="sos"), wide(x))
+                yield Case({"iir": {"order": order, kind: edges}}, x, expected, rate=1000)
 
     backend.check(cases())
 
@@ -122,12 +110,8 @@ def test_convolve_mixes_ranks_and_types(backend):
     a, b, c = noise((3, 900)), noise(200, np.complex64), noise((2, 1, 150), np.float64)
     backend.check(
         [
-            Case(
-                "convolve", (a, b), signal.fftconvolve(wide(a), wide(b)[None], axes=-1)
-            ),
-            Case(
-                "convolve", (b, a), signal.fftconvolve(wide(a), wide(b)[None], axes=-1)
-            ),
+            Case("convolve", (a, b), signal.fftconvolve(wide(a), wide(b)[None], axes=-1)),
+            Case("convolve", (b, a), signal.fftconvolve(wide(a), wide(b)[None], axes=-1)),
             Case(
                 "convolve",
                 (a, c),
@@ -203,9 +187,7 @@ def test_rates_and_lags(backend):
                 rate=10,
             ),
             Case([{"resample": {"n": 20}}, COORD], x, np.arange(20) * 0.15, rate=10),
-            Case(
-                [{"resample": {"n": 40}}, COORD], x + 0j, np.arange(40) * 0.075, rate=10
-            ),
+            Case([{"resample": {"n": 40}}, COORD], x + 0j, np.arange(40) * 0.075, rate=10),
         ]
     )
 

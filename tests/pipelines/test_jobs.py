@@ -5,11 +5,11 @@ import sys
 
 import numpy as np
 import pytest
+from references import cfar, channelize
 from scipy import fft, signal
 from scipy.io import wavfile
 from support import COMMAND, CONFIGS, ROOT, assert_close, needs_format, noise, wide
-from test_spectral import channelize
-from test_statistics import cfar
+
 
 IMAGE = (-2, -1)
 

@@ -2,15 +2,8 @@
 
 import numpy as np
 import pytest
+from references import frames_of, overlap_add
 from support import FLOATING, Case, noise, wide
-
-
-def frames_of(x, size, hop, axis):
-    axis %= x.ndim
-    windows = np.lib.stride_tricks.sliding_window_view(x, size, axis)
-    return np.moveaxis(
-        np.take(windows, range(0, windows.shape[axis], hop), axis), -1, axis + 1
-    )
 
 
 @pytest.mark.parametrize("dtype", [*FLOATING, np.int16])
@@ -50,13 +43,7 @@ def test_slices_follow_python(wavefuse):
             for stop in ends:
                 for step in [1, 3, -1, -2]:
                     given = {"start": start, "stop": stop, "step": step}
-                    stage = {
-                        "slice": {
-                            key: value
-                            for key, value in given.items()
-                            if value is not None
-                        }
-                    }
+                    stage = {"slice": {key: value for key, value in given.items() if value is not None}}
                     yield Case(stage, x, x[:, start:stop:step])
 
     wavefuse.check(cases())
@@ -74,11 +61,7 @@ def test_overlap_add(backend, dtype):
             ((6, 41), 1),
         ]:
             x = noise(shape, dtype)
-            count, size = shape[-2:]
-            total = np.zeros(shape[:-2] + ((count - 1) * hop + size,), wide(x).dtype)
-            for i in range(count):
-                total[..., i * hop : i * hop + size] += x[..., i, :]
-            yield Case({"overlap_add": {"hop": hop}}, x, total)
+            yield Case({"overlap_add": {"hop": hop}}, x, overlap_add(wide(x), hop))
 
     backend.check(cases())
 

@@ -3,18 +3,14 @@
 import numpy as np
 import pytest
 from scipy import signal
+from references import channelize
 from support import FLOATING, Case, noise, wide
 
-pytestmark = pytest.mark.filterwarnings(
-    "ignore:nperseg", "ignore:Input data is complex"
-)
+pytestmark = pytest.mark.filterwarnings("ignore:nperseg", "ignore:Input data is complex")
 
 
 def scipy_form(how):
-    return {
-        key: tuple(value) if isinstance(value, list) else value
-        for key, value in how.items()
-    }
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in how.items()}
 
 
 @pytest.mark.parametrize("dtype", FLOATING)
@@ -45,9 +41,7 @@ def test_welch_and_spectrogram(backend, dtype):
             ((100,), {"nperseg": 128}),
         ]:
             x, given = noise(shape, dtype), scipy_form(how)
-            yield Case(
-                {"welch": how}, x, signal.welch(wide(x), 250, **given)[1], rate=250
-            )
+            yield Case({"welch": how}, x, signal.welch(wide(x), 250, **given)[1], rate=250)
             size = min(how.get("nperseg", 256), shape[-1])
             given = {"window": "hann", "nperseg": size, "noverlap": size // 2, **given}
             yield Case(
@@ -76,9 +70,7 @@ def test_stft_and_istft(backend, dtype):
             ((300,), {"nperseg": 32, "noverlap": 24}),
         ]:
             x = noise(shape, dtype)
-            yield Case(
-                {"stft": how}, x, signal.stft(wide(x), **how)[2].swapaxes(-1, -2)
-            )
+            yield Case({"stft": how}, x, signal.stft(wide(x), **how)[2].swapaxes(-1, -2))
             yield Case([{"stft": how}, {"istft": how}], x, x)
         yield Case([{"stft": {"nperseg": 32, "noverlap": 24}}, "istft"], x, x)
         yield Case([{"stft": {"nperseg": 20, "nfft": 32}}, {"istft": 20}], x, x)
@@ -92,14 +84,6 @@ def test_stft_and_istft(backend, dtype):
             )
 
     backend.check(cases())
-
-
-def channelize(x, channels, taps):
-    frames = np.lib.stride_tricks.sliding_window_view(x, channels * taps, -1)[
-        ..., ::channels, :
-    ]
-    weighted = frames * signal.firwin(channels * taps, 1 / channels)
-    return np.fft.fft(weighted.reshape(*frames.shape[:-1], taps, channels).sum(-2))
 
 
 @pytest.mark.parametrize("dtype", FLOATING)
@@ -122,9 +106,7 @@ def test_times_and_frequencies(backend):
     backend.check(
         [
             Case([{"welch": 20}, {"expr": "coord(0)"}], x, hertz, rate=50),
-            Case(
-                [{"spectrogram": 20}, both], x, middles[:, None] + 1j * hertz, rate=50
-            ),
+            Case([{"spectrogram": 20}, both], x, middles[:, None] + 1j * hertz, rate=50),
             Case([{"stft": 20}, both], x, starts[:, None] + 1j * hertz, rate=50),
             Case(
                 [{"stft": 20}, "istft", {"expr": "coord(0)"}],
@@ -146,9 +128,7 @@ def test_times_and_frequencies(backend):
 @pytest.mark.parametrize("stage", ["welch", "spectrogram"])
 def test_the_input_is_read_in_one_fused_pass(wavefuse, stage, dtype):
     source = {"generate": "random", "shape": [1 << 24], "dtype": dtype}
-    plan = wavefuse.explain(
-        {"inputs": {"x": source}, "stages": [{stage: 1024}], "outputs": {"y": {}}}
-    )
+    plan = wavefuse.explain({"inputs": {"x": source}, "stages": [{stage: 1024}], "outputs": {"y": {}}})
     # A mean over frames ends with a small kernel that adds up the blocks' sums. No frames go to memory.
     assert plan["kernels"] <= (2 if stage == "welch" else 1)
     input_bytes = np.dtype(dtype).itemsize << 24

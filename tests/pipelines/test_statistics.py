@@ -1,10 +1,9 @@
 """Reductions, searches and running sums, against NumPy and SciPy."""
 
-import itertools
-
 import numpy as np
 import pytest
 import scipy.signal
+from references import binned, cfar, peak_places
 from support import FLOATING, REAL, Case, noise, wide
 
 LINES = [((1,), 0), ((3, 16), -1), ((13, 2), 0), ((2, 5003), 1)]
@@ -33,14 +32,6 @@ def test_reduce(backend, dtype):
                 yield Case(stage, x, reference(wide(x), axis=axes, keepdims=keep))
 
     backend.check(cases())
-
-
-def peak_places(level, axes):
-    moved = np.moveaxis(level, axes, range(-len(axes), 0))
-    batch, searched = moved.shape[: -len(axes)], moved.shape[-len(axes) :]
-    return np.stack(
-        np.unravel_index(moved.reshape(*batch, -1).argmax(-1), searched), -1
-    )
 
 
 @pytest.mark.parametrize("dtype", FLOATING)
@@ -73,12 +64,8 @@ def test_peak_coordinates_and_refinement(backend):
     backend.check(
         [
             Case({"peak": {"refine": True}}, bowl, [3.25, 7.6]),
-            Case(
-                {"peak": {"refine": True, "coords": True}}, bowl, [3.25, 0.76], rate=10
-            ),
-            Case(
-                {"peak": {"refine": True, "axes": [1]}}, batch, [[2.3], [0], [5], [3.9]]
-            ),
+            Case({"peak": {"refine": True, "coords": True}}, bowl, [3.25, 0.76], rate=10),
+            Case({"peak": {"refine": True, "axes": [1]}}, batch, [[2.3], [0], [5], [3.9]]),
             Case({"peak": {"refine": True}}, np.ones(5, np.float32), [0.0], np.float64),
             Case(["fft", {"peak": {"coords": True}}], tone, [-300.0], rate=1600),
             Case(
@@ -101,9 +88,7 @@ def test_bin(backend, dtype):
         ]:
             x = noise(shape, dtype) + dtype(1)
             bins = np.random.default_rng(2).integers(-1, count + 1, shape).astype(kind)
-            inside = (bins >= 0) & (bins < count)
-            expected = np.zeros(count, wide(x).dtype)
-            np.add.at(expected, bins[inside].astype(int), x[inside])
+            expected = binned(wide(x), bins, count)
             yield Case({"bin": {"count": count}}, (x, bins), expected)
             yield Case({"bin": {"count": count}}, (x, bins.ravel()), expected)
 
@@ -116,11 +101,7 @@ def test_detrend_and_cumsum(backend, dtype):
         for shape, axis in LINES:
             x = noise(shape, dtype)
             for kind in ["constant", "linear"]:
-                expected = (
-                    scipy.signal.detrend(wide(x), axis, kind)
-                    if shape[axis] > 1
-                    else np.zeros_like(x)
-                )
+                expected = scipy.signal.detrend(wide(x), axis, kind) if shape[axis] > 1 else np.zeros_like(x)
                 yield Case({"detrend": {"kind": kind, "axis": axis}}, x, expected)
             yield Case({"cumsum": {"axis": axis}}, x, np.cumsum(wide(x), axis))
 
@@ -137,16 +118,6 @@ def test_unwrap(backend, dtype):
         yield Case("unwrap", halves, np.unwrap(halves))
 
     backend.check(cases())
-
-
-def cfar(x, train, guard, axes):
-    reaches = [range(-t - g, t + g + 1) for t, g in zip(train, guard)]
-    ring = [
-        shift
-        for shift in itertools.product(*reaches)
-        if any(abs(d) > g for d, g in zip(shift, guard))
-    ]
-    return x / np.mean([np.roll(x, shift, axes) for shift in ring], 0)
 
 
 @pytest.mark.parametrize("dtype", REAL)
