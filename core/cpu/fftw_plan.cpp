@@ -1,5 +1,6 @@
 #include "cpu/fftw_plan.hpp"
 
+#include <dlfcn.h>
 #include <fftw3.h>
 
 #include <mutex>
@@ -37,6 +38,34 @@ WAVEFUSE_FFTW_LIBRARY(double, fftw);
 // Of FFTW's functions, only those that run a plan are thread-safe.
 std::mutex planner;
 
+// A host program, such as Octave, may have told the FFTW that it shares with us to plan for several threads. Tiles are
+// already spread over ours.
+class OneThread {
+ public:
+  explicit OneThread(const std::string& prefix) {
+    for (const char* flavour : {"_threads.so.3", "_omp.so.3"}) {
+      void* library = dlopen(("libfftw3" + prefix.substr(4) + flavour).c_str(), RTLD_LAZY | RTLD_NOLOAD);
+      if (library == nullptr) continue;
+      library_ = {library, dlclose};
+      const auto get = reinterpret_cast<int (*)()>(dlsym(library, (prefix + "_planner_nthreads").c_str()));
+      set_ = reinterpret_cast<void (*)(int)>(dlsym(library, (prefix + "_plan_with_nthreads").c_str()));
+      if (get != nullptr && set_ != nullptr) threads_ = get();
+      break;
+    }
+    if (threads_ > 1) set_(1);
+  }
+  OneThread(const OneThread&) = delete;
+  OneThread& operator=(const OneThread&) = delete;
+  ~OneThread() {
+    if (threads_ > 1) set_(threads_);
+  }
+
+ private:
+  std::shared_ptr<void> library_;
+  void (*set_)(int) = nullptr;
+  int threads_ = 1;
+};
+
 template <class T>
 std::string wisdom_key() {
   return fftw_version_text() + "\n" + Library<T>::name + "\n" + processor_name();
@@ -69,6 +98,7 @@ typename Library<T>::Plan plan_with(const FftwProblem& problem, void* input, voi
   using Complex = typename Library<T>::Complex;
   const auto axes = dimensions(problem.axes);
   const auto batch = dimensions(problem.batch);
+  const OneThread alone(Library<T>::name);
   const auto call = [&](auto function, auto... rest) {
     return function(static_cast<int>(axes.size()), axes.data(), static_cast<int>(batch.size()), batch.data(), rest...,
                     flags | FFTW_DESTROY_INPUT);
