@@ -1,8 +1,8 @@
-// An output for a library that opens a path and seeks in it. A file for a FIFO or a device is put together in memory.
+// An output for a library that opens a path and seeks in it. A file for a FIFO or a device is first put together in
+// the temporary folder.
 #pragma once
 
-#include <sys/mman.h>
-
+#include <cstdlib>
 #include <string>
 
 #include "common/descriptors.hpp"
@@ -14,21 +14,24 @@ class LibraryOutput {
   explicit LibraryOutput(const File& file) : file_(file), path_(file.writable_path(file.path())) {
     struct stat status {};
     if (::stat(path_.c_str(), &status) != 0 || S_ISREG(status.st_mode)) return;
-    memory_ = ::memfd_create("wavefuse", MFD_CLOEXEC);
-    if (memory_ < 0) fail(text("cannot write '", file.path(), "': ", std::generic_category().message(errno)));
-    path_ = text("/proc/self/fd/", memory_);
+    const char* const folder = ::secure_getenv("TMPDIR");
+    path_ = text(folder != nullptr && *folder != 0 ? folder : "/tmp", "/wavefuse-XXXXXX");
+    const int fd = ::mkstemp(path_.data());
+    if (fd < 0) fail(text("cannot write '", path_, "': ", std::generic_category().message(errno)));
+    ::close(fd);
+    temporary_ = true;
   }
   LibraryOutput(const LibraryOutput&) = delete;
   LibraryOutput& operator=(const LibraryOutput&) = delete;
   ~LibraryOutput() {
-    if (memory_ >= 0) ::close(memory_);
+    if (temporary_) ::unlink(path_.c_str());
   }
 
   const std::string& path() const { return path_; }
 
   // Call it once the library has closed the file.
   void finish() const {
-    if (memory_ < 0) return;
+    if (!temporary_) return;
     OutputFile output(file_);
     output.write(InputFile(path_).read_all());
     output.finish();
@@ -37,7 +40,7 @@ class LibraryOutput {
  private:
   File file_;
   std::string path_;
-  int memory_ = -1;
+  bool temporary_ = false;
 };
 
 }  // namespace wavefuse::plugins

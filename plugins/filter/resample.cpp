@@ -15,12 +15,13 @@ struct Resample {
   Param<optional<int64_t>> down{
       "down", {}, "The factor to divide the rate by. The default is 1.", {.min = 1, .max = 1e7}};
   Param<optional<int64_t>> n{"n", {}, "The new length, for resampling a periodic signal by transforms.", {.min = 1}};
-  Param<Value> window{"window", std::vector<Value>{"kaiser", 5.0}, "The window of the filter for `up` and `down`.",
-                      window_options()};
+  Param<optional<Value>> window{
+      "window", {}, "The window of the filter for `up` and `down`. The default is [kaiser, 5].", window_options()};
   Param<int> axis{"axis", -1, "The time axis."};
 
   Array operator()(Array x) const {
     if (n.has_value() == (up || down)) fail("'resample' needs either 'up' and 'down', or 'n'");
+    if (n && window) fail("'window' applies to 'up' and 'down', not to 'n'", "", "window");
     if (n) return by_transform(x);
     const int64_t common = std::gcd(up.value_or(1), down.value_or(1));
     return by_filter(x, up.value_or(1) / common, down.value_or(1) / common);
@@ -29,8 +30,8 @@ struct Resample {
   Array by_filter(Array x, int64_t p, int64_t q) const {
     if (p == q) return x;
     const int64_t half = 10 * std::max(p, q);
-    std::vector<double> taps =
-        windowed_sinc(2 * half + 1, 0, 1 / static_cast<double>(std::max(p, q)), WindowShape(window, "window"));
+    const WindowShape shape(window.value_or(std::vector<Value>{"kaiser", 5}), "window");
+    std::vector<double> taps = windowed_sinc(2 * half + 1, 0, 1 / static_cast<double>(std::max(p, q)), shape);
     for (double& tap : taps) tap *= static_cast<double>(p);
     // Leading zeros make the filter's delay a whole number of output samples, which are then dropped.
     const int64_t delay = ceil_div(half, q).value();

@@ -17,6 +17,8 @@ namespace wavefuse::plugins {
 class Hdf5Lock {
  public:
   Hdf5Lock() : lock_(mutex()) {
+    // Its clean-up at exit crashes on a file whose closing failed, as on a full disk. We close our own handles.
+    H5dont_atexit();
     H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   }

@@ -7,7 +7,8 @@ namespace wavefuse::plugins {
 
 struct Istft {
   static constexpr auto doc =
-      "The inverse of `stft`, scipy.signal.istft, from (..., time, frequency). It trims to the original length.";
+      "The inverse of `stft`, scipy.signal.istft, from (..., time, frequency). It trims to the original length, "
+      "except on a pipe.";
   Param<optional<int64_t>> nperseg{"nperseg",
                                    {},
                                    "Samples in a segment. The default is the transform's length.",

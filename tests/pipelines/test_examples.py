@@ -112,6 +112,15 @@ def test_a_plugins_own_kernel_keeps_the_data_on_the_device(wavefuse, data):
     assert (uploads, downloads) == (1, 1)
 
 
+def test_a_mean_of_spectra_over_an_axis_of_unknown_length(on_device):
+    x = noise(1000)
+    stages = [{"frame": 64}, "window", "fft", {"reduce": {"op": "mean", "axes": [0]}}]
+    source = {"file": "-", "format": "rf32_le"}
+    on_device.run({"inputs": {"x": source}, "stages": stages, "outputs": {"y": {"file": "y.npy"}}}, stdin=x.tobytes())
+    expected = np.fft.fft(x[:960].reshape(-1, 64) * signal.get_window("hann", 64)).mean(0)
+    assert_close(np.load(on_device.folder / "y.npy"), expected)
+
+
 def test_example_stages(backend):
     def cases():
         for dtype in FLOATING:
