@@ -18,6 +18,8 @@ using Runners = std::vector<std::unique_ptr<Runner>>;
 
 constexpr std::size_t remembered_bindings = 8;
 
+bool is_custom(const Step& step) { return std::holds_alternative<CustomStep>(step.work); }
+
 struct NamedRange {
   explicit NamedRange(const std::string& name) { nvtxRangePushA(name.c_str()); }
   NamedRange(const NamedRange&) = delete;
@@ -49,11 +51,10 @@ class CudaExecutable final : public Executable {
       });
     }
     const auto capturable = [](const auto& runner) { return runner->can_be_captured(); };
-    replays_ = !check_steps_ && aligned_.size() > 1 && std::all_of(aligned_.begin(), aligned_.end(), capturable);
-    const auto is_custom = [](const Step& step) { return std::holds_alternative<CustomStep>(step.work); };
-    if (plan_.arena_bytes + work_area_bytes_ > 0 || std::any_of(plan_.steps.begin(), plan_.steps.end(), is_custom)) {
-      finished_ = context_.new_event();
-    }
+    const bool has_custom = std::any_of(plan_.steps.begin(), plan_.steps.end(), is_custom);
+    replays_ = !(check_steps_ && has_custom) && aligned_.size() > 1 &&
+               std::all_of(aligned_.begin(), aligned_.end(), capturable);
+    if (plan_.arena_bytes + work_area_bytes_ > 0 || has_custom) finished_ = context_.new_event();
   }
 
   void run(const Bindings& bindings) override {
@@ -189,7 +190,7 @@ class CudaExecutable final : public Executable {
     const NamedRange range(names_[i]);
     blame(plan_.steps[i], [&] {
       runners[i]->enqueue(frame_, stream);
-      if (wait) check(cudaStreamSynchronize(stream), "running on the GPU");
+      if (wait && is_custom(plan_.steps[i])) check(cudaStreamSynchronize(stream), "running on the GPU");
     });
   }
 

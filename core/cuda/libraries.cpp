@@ -22,7 +22,7 @@ bool is_sticky(int code) { return code == 700 || code == 702 || code == 710 || (
 [[noreturn]] void fail(int code, const char* name, const char* description, std::string_view doing) {
   throw Error(Fault::running, fmt::format("{} ({}) while {}", name, description, doing),
               is_sticky(code) ? "the GPU cannot be used again until this process restarts; --no-fuse waits after each "
-                                "stage, and so names the one that caused it"
+                                "plugin's kernel, and so names the one that caused it"
                               : "");
 }
 

@@ -122,7 +122,7 @@ NodeId bluestein(Builder& builder, NodeId x, int axis, bool inverse, std::int64_
 
   const NodeId weights = along(builder, builder.cast(chirp, builder[x].dtype), x, axis);
   NodeId y = transform(builder.pad(times(builder, x, weights), axis, 0, padded - length), axis, false);
-  y = transform(times(builder, y, along(builder, spectrum, x, axis)), axis, true);
+  y = transform(times(builder, y, along(builder, builder.cast(spectrum, builder[x].dtype), x, axis)), axis, true);
   return times(builder, builder.slice(y, axis, 0, length), weights);
 }
 

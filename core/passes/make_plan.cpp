@@ -4,7 +4,9 @@
 
 namespace wavefuse::core {
 
-Plan make_plan(const Graph& graph, const DeviceLimits& limits, const PlanOptions& options) {
+Plan make_plan(const Graph& graph, const DeviceLimits& device, const PlanOptions& options) {
+  DeviceLimits limits = device;
+  if (!options.clusters) limits.cluster_blocks = 1;
   Graph lowered = drop_empty(graph);
   if (!options.fuse) lowered = separate_stages(lowered);
   lowered = lower_convolutions(lowered, limits);
@@ -17,8 +19,10 @@ Plan make_plan(const Graph& graph, const DeviceLimits& limits, const PlanOptions
   return plan;
 }
 
-std::vector<PlanOptions> plan_candidates(const DeviceLimits& /*limits*/) {
-  return {{}, {true, Transforms::generated}, {true, Transforms::library}};
+std::vector<PlanOptions> plan_candidates(const DeviceLimits& limits) {
+  std::vector<PlanOptions> candidates{{}, {true, Transforms::generated}, {true, Transforms::library}};
+  if (limits.cluster_blocks > 1) candidates.push_back({true, Transforms::best, false});
+  return candidates;
 }
 
 }  // namespace wavefuse::core

@@ -10,7 +10,7 @@ namespace {
 constexpr std::int64_t longest_row = 8192;    // terms that lie side by side, which many lanes share
 constexpr std::int64_t longest_column = 128;  // terms that one lane may add up in single precision
 constexpr std::int64_t shortest_column = 16;
-constexpr std::int64_t lanes_per_processor = 12288;
+constexpr std::int64_t lanes_per_processor = 8192;
 
 NodeId pad_with_identity(Builder& builder, NodeId x, ReduceOp op, std::int64_t count) {
   if (count == 0) return x;

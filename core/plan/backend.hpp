@@ -41,7 +41,7 @@ class Allocation {
 struct CompileOptions {
   bool measure = false;      // let FFTW time its alternatives, and remember the best
   bool tune = false;         // the same for the variants of each generated kernel, which takes far longer
-  bool check_steps = false;  // wait after each step, so that a fault is pinned on the step that caused it
+  bool check_steps = false;  // wait after each plugin's own kernel, so that its fault is pinned on it
 };
 
 struct DeviceInfo {

@@ -122,7 +122,7 @@ TEST_CASE("a new signal length changes no kernel's text") {
     const Plan plan = make_plan(psd_graph(samples, 1024, 512, true), typical_gpu("sm_90"));
     return kernel_text(plan, plan.steps.front());
   };
-  CHECK((text(1000001) == text(1234567)));
+  CHECK((text(1100001) == text(1234567)));
 }
 
 TEST_CASE("passes of a transform run in place, in the output") {

@@ -161,14 +161,17 @@ Graph graph_of(const std::function<NodeId(Builder&)>& build) {
 
 void check(const Graph& graph, const Expected& expected) {
   const PlanOptions generated{true, Transforms::generated};
-  if (expected.kernels > 0)
-    CHECK(make_plan(graph, typical_gpu(expected.arch), generated).steps.size() == expected.kernels);
+  DeviceLimits card = typical_gpu(expected.arch);
+  if (expected.processors > 0) card.processors = expected.processors;
+  if (expected.kernels > 0) CHECK(make_plan(graph, card, generated).steps.size() == expected.kernels);
   const std::vector<Values> inputs = random_inputs(graph);
   const std::vector<Values> answers = reference(graph, inputs);
   for (const std::unique_ptr<Device>& device : devices()) {
     for (const PlanOptions& options : {generated, PlanOptions{false}}) {
-      const Plan plan =
-          make_plan(graph, device->info().limits.gpu ? typical_gpu(expected.arch) : device->info().limits, options);
+      const DeviceLimits& own = device->info().limits;
+      // A smaller card than the one that the case is for runs it in its own way.
+      const bool can_pose = own.tile_bytes >= card.tile_bytes && own.cluster_blocks >= card.cluster_blocks;
+      const Plan plan = make_plan(graph, own.gpu && can_pose ? card : own, options);
       const auto needs_cufft = [](const Step& step) { return std::holds_alternative<LibraryFft>(step.work); };
       if (is_emulator(*device) && (!options.fuse || std::any_of(plan.steps.begin(), plan.steps.end(), needs_cufft)))
         continue;
