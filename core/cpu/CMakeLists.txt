@@ -6,5 +6,5 @@ wavefuse_backend_module(wavefuse_cpu wavefuse_plan wavefuse_cache Threads::Threa
                         ${CMAKE_DL_LIBS})
 target_include_directories(wavefuse_cpu SYSTEM PRIVATE ${FFTW_INCLUDE})
 # Without these the compiler leaves the loops scalar. None of them changes a result.
-set_source_files_properties(elementwise.cpp blocks.cpp scan.cpp PROPERTIES
+set_source_files_properties(elementwise.cpp blocks.cpp scan.cpp strip_index.cpp PROPERTIES
                             COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")

@@ -1,5 +1,9 @@
 #include "cpu/blocks.hpp"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -85,11 +89,16 @@ void choose_loops(Mover& mover) {
   mover.blend = blend<Size>;
 }
 
+void count_up(double* out, double first, double step, int count) {
+  for (int i = 0; i < count; ++i) out[i] = first + i * step;
+}
+
 template <ReduceOp Op>
 double combined(double total, double value) {
   if constexpr (Op == ReduceOp::sum) return total + value;
-  if constexpr (Op == ReduceOp::min) return value < total || std::isnan(value) ? value : total;
-  return value > total || std::isnan(value) ? value : total;
+  // As two choices this becomes vector instructions, and as one with `||` it does not.
+  const double best = (Op == ReduceOp::min ? value < total : value > total) ? value : total;
+  return std::isnan(value) ? value : best;
 }
 
 template <ReduceOp Op, class T>
@@ -105,7 +114,10 @@ void fold_into_one(double* total, const T* values, std::int64_t count) {
   if (count >= width) {
     std::array<double, width> lanes;
     std::copy_n(values, width, lanes.begin());
-    for (done = width; done + width <= count; done += width) fold_each<Op>(lanes.data(), values + done, width);
+    for (done = width; done + width <= count; done += width) {
+#pragma GCC unroll 1
+      for (int i = 0; i < width; ++i) lanes[i] = combined<Op>(lanes[i], values[done + i]);
+    }
     for (int half = width / 2; half >= Parts; half /= 2) fold_each<Op>(lanes.data(), lanes.data() + half, half);
     fold_each<Op>(total, lanes.data(), Parts);
   }
@@ -139,6 +151,31 @@ Mover::Mover(DType dtype) : copy(nullptr), gather(nullptr), scatter(nullptr), bl
   if (size == 8) choose_loops<8>(*this);
   if (size == 16) choose_loops<16>(*this);
 }
+
+CountingLoop counting_loop() { return fastest<count_up>(); }
+
+#ifdef __SSE2__
+
+void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
+  constexpr std::size_t line = 64;
+  std::size_t done = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % line);
+  const std::size_t whole_lines_end = bytes - (bytes - done) % line;
+  std::memcpy(to, from, done);
+  for (; done < whole_lines_end; done += sizeof(__m128i)) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+  }
+  std::memcpy(to + done, from + done, bytes - done);
+}
+
+void finish_streaming() { _mm_sfence(); }
+
+#else
+
+void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+void finish_streaming() {}
+
+#endif
 
 MoveLoop fold_loop(ReduceOp op, DType from) {
   return with_floating_part(from, [&]<class T>(T) {

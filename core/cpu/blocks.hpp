@@ -36,6 +36,15 @@ struct Mover {
   void (*blend)(std::byte* to, const std::byte* from, const bool* mask, int count);
 };
 
+// Writes first + i * step.
+using CountingLoop = void (*)(double* out, double first, double step, int count);
+CountingLoop counting_loop();
+
+// Copies without reading the destination into the cache first, which saves up to half of a large result's traffic.
+// Other threads see the data only after `finish_streaming`.
+void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes);
+void finish_streaming();
+
 // Folds floating values, whose column stride is 1, into double-precision totals, in an order that only the block's
 // shape decides. A total's strides may be zero.
 MoveLoop fold_loop(ReduceOp op, DType from);

@@ -7,6 +7,7 @@
 
 #include "cpu/dispatch.hpp"
 #include "cpu/instruction_set.hpp"
+#include "cpu/shuffled_loops.hpp"
 #include "graph/random.hpp"
 
 // glibc has vector forms of these, but only says so under -ffast-math, which would lose NaN and Inf.
@@ -204,6 +205,7 @@ ElementLoop real_loop(ScalarOp op) {
 }  // namespace
 
 ElementLoop element_loop(ScalarOp op, DType result, const std::vector<DType>& args) {
+  if (const ElementLoop shuffled = shuffled_loop(op, result, args)) return shuffled;
   if (op == ScalarOp::cast) return cast_loop(result, args[0]);
   return with_floating_part(result, [&]<class T>(T) {
     if (op == ScalarOp::random) {

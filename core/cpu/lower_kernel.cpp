@@ -12,10 +12,13 @@ namespace {
 // Above this, a second copy of a tile costs more than FFTW gains by working out of place.
 constexpr std::int64_t out_of_place_bytes = 128 << 10;
 
+constexpr std::int64_t uncached_bytes = 64 << 20;
+
 // An array in a slot, indexed by the tile's steps and then by a phase's axes.
 struct TileArray {
   BufferId buffer = 0;
   DType dtype = DType::float32;
+  Sizes sizes;
   Sizes strides;
   std::int64_t count = 1;
 
@@ -89,7 +92,7 @@ class Lowering {
 
   // Strides that are large powers of two would put a column's elements in the same few cache sets.
   TileArray allocate(DType dtype, const Sizes& sizes) {
-    TileArray array{0, dtype, Sizes(sizes.size())};
+    TileArray array{0, dtype, sizes, Sizes(sizes.size())};
     for (std::size_t i = sizes.size(); i-- > 0;) {
       const std::int64_t bytes = array.count * size_of(dtype);
       if (sizes[i] > 1 && bytes >= 2048 && bytes % 1024 == 0) array.count += 64 / size_of(dtype);
@@ -109,10 +112,27 @@ class Lowering {
     }
   }
 
+  // An earlier result that the phase is the last to read, and only at the point that it writes.
+  std::optional<std::size_t> overwritable_result(const Phase& phase) const {
+    for (std::size_t i = 0; i < results_.size(); ++i) {
+      const auto reads_elsewhere = [&](const Instruction& instruction) {
+        const auto* read = instruction.as<code::Read>();
+        return read != nullptr && read->phase == static_cast<int>(i) && read->at != indices(phase.axes);
+      };
+      if (last_reader_[i] == results_.size() && results_[i].dtype == phase.program[phase.value].dtype &&
+          results_[i].sizes == extents(joined(steps_, phase.axes)) &&
+          std::none_of(phase.program.begin(), phase.program.end(), reads_elsewhere)) {
+        return i;
+      }
+    }
+    return std::nullopt;
+  }
+
   // Reads become loads. Totals are kept in double precision, so a read of one adds a cast, which renumbers values.
   Nest nest_for(const Variables& axes, const Program& program, std::vector<Store> stores,
                 std::vector<Guard> guards = {}) {
-    const bool guarded = !guards.empty() || (kernel_.accumulation && !kernel_.accumulation->guards.empty());
+    const bool guarded =
+        !kernel_.sink.guards.empty() || (kernel_.accumulation && !kernel_.accumulation->guards.empty());
     Nest nest{axes, std::move(guards), {}, 0, std::move(stores)};
     std::vector<ValueId> renamed;
     const auto rename = [&](Index& index) {
@@ -150,6 +170,9 @@ class Lowering {
 
   void add(TileWork& work, Nest nest, BufferId buffer) {
     nest.buffer = buffer;
+    const std::vector<BufferId> read = buffers_read({kernel_});
+    nest.streams =
+        buffer >= 0 && buffers_[buffer].bytes() >= uncached_bytes && std::count(read.begin(), read.end(), buffer) == 0;
     nest.serial = &work == &result_.body;
     simplify_loops(nest.axes, indices_of(nest), next_id_);
     work.emplace_back(std::move(nest));
@@ -188,7 +211,9 @@ class Lowering {
     const Variables all = joined(steps_, phase.axes);
     const DType dtype = phase.program[phase.value].dtype;
     Sizes lengths = extents(all);
-    TileArray input = allocate(dtype, lengths);
+    const std::optional<std::size_t> reused = overwritable_result(phase);
+    if (reused) last_reader_[*reused] = 0;
+    TileArray input = reused ? results_[*reused] : allocate(dtype, lengths);
     add(result_.body, nest_for(phase.axes, phase.program, {{input.offset(indices(all)), phase.value}}), input.buffer);
     release_inputs();
 

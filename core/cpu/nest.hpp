@@ -28,6 +28,7 @@ struct Nest {
   BufferId buffer = 0;
   std::vector<Store> stores;
   std::optional<ReduceOp> fold;  // stores are combined with double-precision totals; there are no guards then
+  bool streams = false;          // its result is too large to stay in any cache
   bool serial = true;            // whether it loops over the last tiled variable's step
 };
 

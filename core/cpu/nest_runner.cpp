@@ -14,7 +14,9 @@ Variables NestRunner::variables_of(const Nest& nest, const Tiling& tiling) {
 }
 
 NestRunner::NestRunner(const Nest& nest, const Tiling& tiling)
-    : shape_(choose_strip_shape(nest, variables_of(nest, tiling))), program_(nest, variables_of(nest, tiling), shape_) {
+    : shape_(choose_strip_shape(nest, variables_of(nest, tiling))),
+      program_(nest, variables_of(nest, tiling), shape_),
+      streams_(nest.streams) {
   for (const Variable variable : variables_of(nest, tiling)) {
     Loop& loop = loops_.emplace_back(Loop{variable});
     if (variable == shape_.row) loop.stride = shape_.rows;
@@ -28,6 +30,7 @@ NestRunner::NestRunner(const Nest& nest, const Tiling& tiling)
 void NestRunner::run(Frame& frame) const {
   program_.prepare(frame, {shape_.rows, shape_.columns});
   run_from(0, frame, {});
+  if (streams_) finish_streaming();
 }
 
 void NestRunner::run_from(std::size_t depth, Frame& frame, Block strip) const {

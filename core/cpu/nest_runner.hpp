@@ -25,6 +25,7 @@ class NestRunner {
 
   StripShape shape_;
   StripProgram program_;
+  bool streams_;
   std::vector<Loop> loops_;
 };
 

@@ -58,7 +58,17 @@ Operation scalar_operation(std::complex<double> value, DType dtype) {
 }
 
 Operation position_operation(StripIndex index) {
-  return [index = std::move(index)](const Frame& frame, Block strip, std::byte* out) {
+  return [index = std::move(index), count_up = counting_loop()](const Frame& frame, Block strip, std::byte* out) {
+    if (!index.is_scattered()) {
+      index.for_each_piece(frame, strip, [&](const Block& block, const Linear& linear) {
+        for (std::int64_t row = 0; row < block.rows; ++row) {
+          count_up(reinterpret_cast<double*>(out) + place_of(block, strip) + row * strip.columns,
+                   static_cast<double>(linear.first + row * linear.strides.row),
+                   static_cast<double>(linear.strides.column), block.columns);
+        }
+      });
+      return out;
+    }
     Offsets positions;
     index.evaluate(frame, strip, positions.data());
     std::copy_n(positions.begin(), strip.count(), reinterpret_cast<double*>(out));
@@ -124,7 +134,10 @@ Operation spread_operation(ValueId value, DType dtype) {
   };
 }
 
-Writer store_writer(BufferId buffer, StripIndex offset, DType dtype, std::optional<ReduceOp> fold) {
+Writer store_writer(const Nest& nest, StripIndex offset, DType dtype) {
+  const BufferId buffer = nest.buffer;
+  const std::optional<ReduceOp> fold = nest.fold;
+  const bool streams = nest.streams;
   const Mover mover(dtype);
   const MoveLoop move = fold ? fold_loop(*fold, dtype) : mover.copy;
   const std::int64_t size = size_of(dtype);
@@ -134,6 +147,10 @@ Writer store_writer(BufferId buffer, StripIndex offset, DType dtype, std::option
     if (mask == nullptr && !offset.is_scattered()) {
       return offset.for_each_piece(frame, strip, [&](const Block& block, const Linear& linear) {
         const std::byte* from = values + place_of(block, strip) * size;
+        if (streams && linear.is_dense(block) && (block.rows == 1 || block.columns == strip.columns) &&
+            block.count() * size >= 512) {
+          return stream_bytes(memory + linear.first * size, from, block.count() * size);
+        }
         move(
             {memory + linear.first * stored_size, linear.strides, from, {strip.columns, 1}, block.rows, block.columns});
       });

@@ -21,6 +21,6 @@ Operation select_operation(StripGuards guards, ValueId inside, ValueId outside, 
 // Repeats one element.
 Operation spread_operation(ValueId value, DType dtype);
 
-Writer store_writer(BufferId buffer, StripIndex offset, DType dtype, std::optional<ReduceOp> fold);
+Writer store_writer(const Nest& nest, StripIndex offset, DType dtype);
 
 }  // namespace wavefuse::core::cpu

@@ -24,8 +24,7 @@ class StripProgram::Compiler {
     for (ValueId value = 0; value < end(); ++value) add_instruction(value);
     for (const Store& store : nest_.stores) {
       const StripIndex offset(store.offset, context_);
-      result_.outputs_.push_back(
-          {store_writer(nest_.buffer, offset, dtype_of(store.value), nest_.fold), as_strip(store.value)});
+      result_.outputs_.push_back({store_writer(nest_, offset, dtype_of(store.value)), as_strip(store.value)});
     }
     if (!nest_.guards.empty()) result_.guards_.emplace(nest_.guards, context_);
     if (can_write_directly()) {
@@ -57,7 +56,7 @@ class StripProgram::Compiler {
   }
 
   bool can_write_directly() const {
-    if (nest_.fold || nest_.stores.size() != 1 || nest_.stores[0].value != end() - 1) return false;
+    if (nest_.fold || nest_.streams || nest_.stores.size() != 1 || nest_.stores[0].value != end() - 1) return false;
     return varies(end() - 1) && !addresses_need_last_;
   }
 

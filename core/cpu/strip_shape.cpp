@@ -21,6 +21,7 @@ struct Access {
   std::vector<Motion> motions;  // for each loop, then for none
   double bytes;                 // of an element, or 0 for an index that addresses nothing
   double line_cost;
+  bool folds = false;
 };
 
 // The cache lines that `count` pieces of `lines` each touch, when they are `stride` bytes apart.
@@ -30,12 +31,14 @@ double lines_touched(double lines, double count, double stride) {
 
 double access_cost(const Access& access, Motion row, double rows, Motion column, double columns) {
   const double points = rows * columns;
-  if (column.run < 8 || row.run <= 1) return 6;
+  if (column.run < 8 || row.run <= 1) return 20;
   double cost = 60 / column.run + (row.run < rows ? 60 / columns : 0);
 
   const bool dense = column.stride == 1 && (rows == 1 || row.stride == columns);
   const bool uniform = column.stride == 0 && row.stride == 0;
   if (!dense && !uniform) cost += 8 / columns + (std::abs(column.stride) <= 1 ? 0.2 : 1);
+
+  if (access.folds && column.stride == 0) cost += 40 / columns;
 
   std::pair near{std::abs(column.stride) * access.bytes, columns};
   std::pair far{std::abs(row.stride) * access.bytes, rows};
@@ -63,7 +66,10 @@ std::vector<Access> accesses_of(const Nest& nest, const Variables& loops) {
       for_each_index(instruction, [&](const Index& index) { add(index, 0, 0); });
     }
   }
-  for (const Store& store : nest.stores) add(store.offset, nest.buffer, size_of(nest.program[store.value].dtype));
+  for (const Store& store : nest.stores) {
+    add(store.offset, nest.buffer, size_of(nest.program[store.value].dtype));
+    accesses.back().folds = nest.fold.has_value();
+  }
   return accesses;
 }
 

@@ -4,10 +4,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "cpu/strip.hpp"
+
 namespace wavefuse::core::cpu {
 namespace {
 
-constexpr std::int64_t preferred_tile_bytes = 16 << 10;
+constexpr std::int64_t transform_tile_bytes = 16 << 10;
+constexpr std::int64_t reduction_tile_bytes = 128 << 10;
 constexpr std::int64_t least_run_bytes = 128;    // of memory that a tile uses in one piece
 constexpr std::int64_t least_points = 16 << 10;  // that are worth handing to a thread
 constexpr std::int64_t enough_tiles = 64;
@@ -23,6 +26,28 @@ std::vector<Index*> indices_of(Kernel& kernel) {
     for (Guard& guard : kernel.accumulation->guards) indices.push_back(&guard.index);
   }
   return indices;
+}
+
+// A cropped array of rounds, such as a polyphase filter's, has indices in (v + shift) / length. Going over whole rounds
+// makes them linear, and a guard crops the result again.
+void uncrop(Kernel& kernel, std::size_t at, int& next_id) {
+  const Variable variable = kernel.batch[at];
+  std::int64_t length = 1;
+  std::int64_t shift = 0;
+  for (const Index* index : indices_of(kernel)) {
+    for_each_atom(*index, [&](const Atom& atom) {
+      if (atom.divisor <= length || atom.divisor > strip_capacity || !(*atom.operand - variable).is_constant()) return;
+      length = atom.divisor;
+      shift = floor_mod(atom.operand->constant(), length);
+    });
+  }
+  if (variable.extent < 16 * length || (shift == 0 && variable.extent % length == 0)) return;
+  const Variable round{next_id++, ceil_div(variable.extent + shift, length)};
+  const Variable within{next_id++, length};
+  kernel.sink.guards.push_back({variable, variable.extent});
+  for (Index* index : indices_of(kernel)) *index = substitute(*index, variable, Index(round) * length + within - shift);
+  kernel.batch[at] = within;
+  kernel.batch.insert(kernel.batch.begin() + static_cast<std::ptrdiff_t>(at), round);
 }
 
 struct Access {
@@ -54,6 +79,19 @@ double shortest_step(const std::vector<Access>& accesses, Variable variable) {
   return shortest;
 }
 
+// Whether a load goes wherever a table says as the variable moves, which is slow to do along a strip.
+bool drives_lookup(const Kernel& kernel, Variable variable) {
+  bool found = false;
+  for_each_program(kernel, [&](const Program& program) {
+    const std::vector<bool> varying = values_varying_with(program, {variable});
+    for (const Instruction& instruction : program) {
+      const auto* load = instruction.as<code::Load>();
+      found = found || (load != nullptr && linear_run(load->offset, variable, varying) <= 1);
+    }
+  });
+  return found;
+}
+
 struct RowSize {
   std::int64_t bytes = 0;   // of its largest array on chip
   std::int64_t points = 1;  // of its largest loop nest
@@ -82,6 +120,7 @@ std::vector<std::int64_t> choose_steps(const Kernel& kernel, const Variables& ba
   const RowSize row = row_size(kernel);
   const std::int64_t all_rows = point_count(batch);
   const std::int64_t shared_out = std::max(ceil_div(all_rows, enough_tiles), least_points / row.points);
+  const std::int64_t preferred_tile_bytes = has_transform(kernel) ? transform_tile_bytes : reduction_tile_bytes;
   const std::int64_t cached = row.bytes == 0 ? least_points / row.points : preferred_tile_bytes / row.bytes;
   const std::int64_t most_rows = std::max<std::int64_t>(1, max_tile_bytes / std::max<std::int64_t>(row.bytes, 1));
 
@@ -93,6 +132,7 @@ std::vector<std::int64_t> choose_steps(const Kernel& kernel, const Variables& ba
   // Whole cache lines come first, then tiles that fill the cache.
   for (const std::size_t i : order)
     grow(i, static_cast<std::int64_t>(least_run_bytes / std::max(strides[i], 1.0)), most_rows);
+  std::stable_partition(order.begin(), order.end(), [&](std::size_t i) { return !drives_lookup(kernel, batch[i]); });
   for (const std::size_t i : order) grow(i, batch[i].extent, std::min(shared_out, cached));
 
   // A short last tile costs a transform as much as a whole one.
@@ -106,6 +146,7 @@ std::vector<std::int64_t> choose_steps(const Kernel& kernel, const Variables& ba
 }  // namespace
 
 Tiling tile_batch(Kernel& kernel, int& next_id) {
+  for (std::size_t at = kernel.batch.size(); at-- > 0;) uncrop(kernel, at, next_id);
   const std::vector<Index*> indices = indices_of(kernel);
   Variables batch = kernel.batch;
   simplify_loops(batch, indices, next_id);

@@ -42,6 +42,17 @@ TEST_CASE("sums and bins have the same bits with any number of threads") {
   }
 }
 
+TEST_CASE("a result that is written past the cache is whole, at any alignment") {
+  const Variable point{0, (std::int64_t{8} << 20) + 5};
+  std::vector<double> result(point.extent + 4, -1);
+  OneStep step;
+  const Instruction position{code::Position{point}, DType::float64};
+  step.run(Kernel{{point}, {}, {{}, {}, {position}, step.add(DType::float64, result), {{Index(point) + 3, 0}}}});
+  std::vector<double> expected(result.size(), -1);
+  std::iota(expected.begin() + 3, expected.end() - 1, 0.0);
+  CHECK((result == expected));
+}
+
 TEST_CASE("a forked child can run and destroy its parent's plan") {
   std::vector<double> data(300 * 1000L, 1);
   std::vector<double> sums(300);
