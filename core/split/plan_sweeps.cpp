@@ -74,7 +74,7 @@ std::int64_t kept_bytes(const Sweep& sweep, bool collections_only) {
 
 class Planner {
  public:
-  Planner(Work work, const SplitOptions& options) : work_(std::move(work)), options_(options) {}
+  Planner(Workload work, const SplitOptions& options) : work_(std::move(work)), options_(options) {}
 
   Schedule plan() && {
     while (!work_.output_slots.empty() && !schedule_.shortage) {
@@ -180,7 +180,7 @@ class Planner {
     work_.output_slots.clear();
   }
 
-  Work work_;
+  Workload work_;
   const SplitOptions& options_;
   Schedule schedule_;
   std::set<int> collected_;
@@ -194,7 +194,7 @@ class Planner {
 
 }  // namespace
 
-Split split(const Work& work, int slot, int axis, const SplitOptions& options) {
+Split split(const Workload& work, int slot, int axis, const SplitOptions& options) {
   return split(work, slot, axis, [&](int other, int along) {
     return !is_original(other, options) || (options.inputs[other].seeks && along < options.inputs[other].axes);
   });
@@ -227,6 +227,6 @@ Schedule plan_sweep(Sweep sweep, const SplitOptions& options, std::int64_t longe
   }
 }
 
-Schedule plan_sweeps(Work work, const SplitOptions& options) { return Planner(std::move(work), options).plan(); }
+Schedule plan_sweeps(Workload work, const SplitOptions& options) { return Planner(std::move(work), options).plan(); }
 
 }  // namespace wavefuse::core

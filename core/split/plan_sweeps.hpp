@@ -45,12 +45,12 @@ struct Schedule {
 };
 
 // The graph's lengths must be known. Inputs beyond `options.inputs` are values from earlier sweeps.
-Schedule plan_sweeps(Work work, const SplitOptions& options);
+Schedule plan_sweeps(Workload work, const SplitOptions& options);
 
 // Sizes one sweep, which may have an open length, to steps of at most `longest_step`.
 Schedule plan_sweep(Sweep sweep, const SplitOptions& options, std::int64_t longest_step, std::int64_t held_bytes = 0);
 
 // Splits along an input's axis, and reads the other inputs in pieces too where they line up and can seek.
-Split split(const Work& work, int slot, int axis, const SplitOptions& options);
+Split split(const Workload& work, int slot, int axis, const SplitOptions& options);
 
 }  // namespace wavefuse::core

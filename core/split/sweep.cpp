@@ -222,7 +222,7 @@ bool Sweep::carries_state() const {
   return false;
 }
 
-Split split(const Work& work, int slot, int axis, const CanRead& can_read) {
+Split split(const Workload& work, int slot, int axis, const CanRead& can_read) {
   const Graph graph = without_unused(work.graph);
   Analysis analysis(graph, slot, axis, can_read);
   if (auto separated = separate_transforms(graph, analysis)) {
@@ -255,7 +255,7 @@ Split split(const Work& work, int slot, int axis, const CanRead& can_read) {
   return result;
 }
 
-Sweep all_at_once(const Work& work) {
+Sweep all_at_once(const Workload& work) {
   Sweep sweep{work.graph, work.graph, std::vector<Flow>(work.graph.nodes.size())};
   for (std::size_t i = 0; i < work.output_slots.size(); ++i) {
     sweep.products.push_back({Product::Kind::output, work.graph.outputs[i], -1, work.output_slots[i]});

@@ -37,7 +37,7 @@ struct Product {
 };
 
 // What is still to be computed. An input's node may also be a formula that generates it.
-struct Work {
+struct Workload {
   Graph graph;
   std::vector<int> output_slots;  // in the original graph
 };
@@ -65,7 +65,7 @@ struct Obstacle {
 
 struct Split {
   Sweep sweep;  // it has no products if nothing can be done along this axis
-  Work rest;
+  Workload rest;
   std::optional<Obstacle> obstacle;
 };
 
@@ -73,8 +73,8 @@ struct Split {
 using CanRead = std::function<bool(int slot, int axis)>;
 
 // Other inputs that line up with the swept one are read in pieces too.
-Split split(const Work& work, int slot, int axis, const CanRead& can_read);
-Sweep all_at_once(const Work& work);
+Split split(const Workload& work, int slot, int axis, const CanRead& can_read);
+Sweep all_at_once(const Workload& work);
 
 // Keeps the inputs, and what the outputs need.
 Graph without_unused(const Graph& graph);

@@ -11,7 +11,7 @@ namespace wavefuse::core {
 namespace {
 
 struct Stream {
-  Work work;
+  Workload work;
   Builder builder{work.graph};
   NodeId signal = builder.input(DType::float32, {100003});
 
