@@ -5,7 +5,7 @@ endif()
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
-find_package(nanobind 2 CONFIG REQUIRED)
+find_package(nanobind CONFIG REQUIRED)
 
 # In the build folder the package is build/python/wavefuse. A wheel holds a whole installed copy inside the package.
 set(package ${PROJECT_BINARY_DIR}/python/wavefuse)

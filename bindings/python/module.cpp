@@ -118,9 +118,7 @@ class Call {
   }
 
  private:
-  static void* pointer(std::uintptr_t address) {
-    return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
-  }
+  static void* pointer(std::uintptr_t address) { return reinterpret_cast<void*>(address); }
 
   template <class Pointer>
   static std::vector<Pointer> pointers(const std::vector<std::uintptr_t>& addresses) {

@@ -102,7 +102,10 @@ Plan Pipeline::plan(const std::map<std::string, ArrayType>& inputs) const {
     core::Job job(state.recipe, std::move(replacements));
     if (job.has_open_length()) core::reject("only the command can read a pipe", "pass an array for that input");
     const Options& options = state.options;
-    if (!state.device) state.device = core::open_device(state.choice, options.threads);
+    if (!state.device) {
+      state.device = core::open_device(state.choice, options.threads);
+      warn_of_library_clash(state.device->info(), state.recipe->warn);
+    }
     if (plans.size() == kept_plans) plans.pop_back();
     const core::ExecuteOptions settings{.fuse = !options.no_fuse, .tune = options.tune, .measure = options.measure};
     const Plan plan(std::make_shared<Plan::State>(std::move(job), state.device, settings));

@@ -55,7 +55,7 @@ void begin_run(Plan::State& state, std::size_t inputs, std::size_t outputs, void
 }
 
 bool uses_own_source(const Plan::State& state, std::size_t slot, const void* pointer) {
-  const core::Source& source = state.job.sources()[slot];
+  const core::InputSource& source = state.job.sources()[slot];
   return pointer == nullptr && (source.file || source.generator || source.stored);
 }
 
@@ -90,7 +90,7 @@ core::DeviceSpan host_input(Plan::State& state, const Port& port, const void* po
 Plan::State::State(core::Job given_job, std::shared_ptr<core::Device> given_device, const core::ExecuteOptions& options)
     : job(std::move(given_job)), device(std::move(given_device)), fork_count(wavefuse::fork_count()) {
   const core::Graph graph = job.describe({.sinks = false}).graph;
-  for (const core::Source& source : job.sources()) {
+  for (const core::InputSource& source : job.sources()) {
     inputs.push_back(port_of(source.name, graph[graph.inputs[inputs.size()]]));
     inputs.back().type.strides = source.strides;
   }
@@ -162,7 +162,6 @@ std::shared_ptr<const DevicePointer> Plan::allocate(std::size_t bytes) const {
   return translating_errors([&] {
     check_process(*state_);
     const auto owner = std::make_shared<Owner>(Owner{state_->device, state_->device->allocate(bytes)});
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     owner->pointer = DevicePointer(reinterpret_cast<const void*>(owner->allocation->span().address()));
     return std::shared_ptr<const DevicePointer>(owner, &owner->pointer);
   });

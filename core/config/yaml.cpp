@@ -19,6 +19,10 @@ namespace {
 
 using Kind = Yaml::Kind;
 
+[[noreturn]] void reject_nesting(const Location& location) {
+  reject_at(location, fmt::format("the nesting is over the limit of {} levels", limit::nesting));
+}
+
 void reject_tabs(std::string_view text, const std::string& file) {
   for (int number = 1; !text.empty(); ++number) {
     const std::string_view line = line_of(text, 1);
@@ -28,6 +32,16 @@ void reject_tabs(std::string_view text, const std::string& file) {
       reject_at({file, number, static_cast<int>(tab) + 1}, "this line is indented with a tab", "indent with spaces");
     }
     text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+}
+
+// yaml-cpp reads far ahead of the tree, at 200 bytes for each open bracket. The bound leaves room for those in text.
+void reject_runaway_brackets(std::string_view text, const std::string& file) {
+  std::size_t open = 0;
+  for (const char letter : text) {
+    if (letter == '[' || letter == '{') ++open;
+    if ((letter == ']' || letter == '}') && open > 0) --open;
+    if (open > 100 * limit::nesting) reject_nesting({file});
   }
 }
 
@@ -208,9 +222,7 @@ void NodeBudget::spend(const Yaml& tree, std::size_t depth, const Yaml& where) {
               fmt::format("with its aliases and parameters written out, the config is over the limit of {} values",
                           limit::nodes));
   }
-  if (depth > limit::nesting) {
-    reject_at(where.location(), fmt::format("the nesting is over the limit of {} levels", limit::nesting));
-  }
+  if (depth > limit::nesting) reject_nesting(where.location());
   for (const Yaml& key : tree.keys) spend(key, depth + 1, where);
   for (const Yaml& item : tree.items) spend(item, depth + 1, where);
 }
@@ -218,6 +230,7 @@ void NodeBudget::spend(const Yaml& tree, std::size_t depth, const Yaml& where) {
 Yaml parse_yaml(std::string_view bytes, const std::string& file) {
   const std::string text = normalized_text(bytes, file);
   reject_tabs(text, file);
+  reject_runaway_brackets(text, file);
   std::istringstream stream(text);
   TreeBuilder builder(text, file);
   try {

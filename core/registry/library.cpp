@@ -50,9 +50,9 @@ Library open_library(const std::string& path, const char* entry, bool permanent)
     const auto library = std::make_shared<dll::shared_library>(fs::absolute(path), mode);
     return {library, library->has(entry) ? reinterpret_cast<void*>(&library->get<void()>(entry)) : nullptr};
   } catch (const std::system_error& error) {
-    // The text is "...(dlerror: CAUSE): Bad file descriptor", whatever the cause.
+    // The text is "...(dlerror system message: CAUSE): Bad file descriptor", whatever the cause.
     std::string cause = error.what();
-    constexpr std::string_view marker = "(dlerror: ";
+    constexpr std::string_view marker = "(dlerror system message: ";
     if (const std::size_t start = cause.find(marker); start != std::string::npos) {
       cause = cause.substr(start + marker.size(), cause.rfind("):") - start - marker.size());
     }

@@ -1,1 +1,1 @@
-wavefuse_core_library(wavefuse_runtime wavefuse_registry wavefuse_split Threads::Threads wavefuse_cache)
+wavefuse_core_library(wavefuse_runtime wavefuse_registry wavefuse_split wavefuse_codegen wavefuse_cache Threads::Threads)

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <charconv>
 
-#include "config/diagnostics.hpp"
 #include "registry/library.hpp"
 
 namespace wavefuse::core {
@@ -15,6 +14,13 @@ namespace {
 
 // Saves loading the CUDA libraries, which are large, where they could do nothing.
 bool has_gpu_driver() { return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE) != nullptr; }
+
+std::string module_path(std::string_view name) { return fmt::format("{}/libwavefuse_{}.so", modules_folder(), name); }
+
+std::string file_of(const void* function) {
+  Dl_info info{};
+  return dladdr(function, &info) != 0 ? info.dli_fname : "";
+}
 
 int best_gpu() {
   const std::vector<DeviceInfo> gpus = backend("cuda").devices();
@@ -42,7 +48,7 @@ DeviceChoice parse_device(std::string_view text) {
 }
 
 Backend& backend(std::string_view name) {
-  const std::string path = fmt::format("{}/libwavefuse_{}.so", modules_folder(), name);
+  const std::string path = module_path(name);
   if (access(path.c_str(), F_OK) != 0) {
     throw Error(Fault::running, fmt::format("this build has no {} back end", name),
                 name == "cuda" ? "install a CUDA Toolkit, version 12 or later, and build again" : "build every target");
@@ -56,6 +62,20 @@ Backend& backend(std::string_view name) {
   }
 }
 
+void warn_of_library_clash(const DeviceInfo& device, const Warn& warn) {
+  const std::unique_ptr<void, int (*)(void*)> module(
+      dlopen(module_path(device.limits.gpu ? "cuda" : "cpu").c_str(), RTLD_LAZY | RTLD_NOLOAD), dlclose);
+  for (const char* function : {"fftw_execute", "fftwf_execute", "cufftCreate"}) {
+    const void* const ours = module ? dlsym(module.get(), function) : nullptr;
+    const void* const hosts = dlsym(RTLD_DEFAULT, function);
+    if (ours == nullptr || hosts == nullptr || ours == hosts) continue;
+    warn(fmt::format("this program has loaded '{}', which takes the place of '{}'; if results or plans fail, that "
+                     "clash is the likely cause",
+                     file_of(hosts), file_of(ours)),
+         {});
+  }
+}
+
 std::unique_ptr<Device> open_device(const DeviceChoice& choice, int threads) {
   if (choice.indices.size() > 1) reject("this needs a single device, not a list");
   if (choice.kind == DeviceChoice::Kind::cuda) {
@@ -64,7 +84,7 @@ std::unique_ptr<Device> open_device(const DeviceChoice& choice, int threads) {
   int gpu = -1;
   try {
     if (choice.kind == DeviceChoice::Kind::automatic && has_gpu_driver()) gpu = best_gpu();
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): `wavefuse devices` says why there is none
+  } catch (const Error&) {  // `wavefuse devices` says why there is none
   }
   return gpu >= 0 ? backend("cuda").open(gpu, threads) : backend("cpu").open(0, threads);
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "config/diagnostics.hpp"
 #include "plan/backend.hpp"
 
 namespace wavefuse::core {
@@ -21,6 +22,10 @@ DeviceChoice parse_device(std::string_view text);
 
 // "cpu" or "cuda". Loads its module on first use, and throws an Error that says why if it cannot.
 Backend& backend(std::string_view name);
+
+// Warns if the host program has its own FFTW or cuFFT, whose functions the device's module then calls in place of those
+// that it was built with.
+void warn_of_library_clash(const DeviceInfo& device, const Warn& warn);
 
 // A named device never falls back. `threads` is for the CPU, where 0 means all.
 std::unique_ptr<Device> open_device(const DeviceChoice& choice, int threads = 0);

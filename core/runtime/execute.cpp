@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "runtime/tune.hpp"
+
 namespace wavefuse::core {
 namespace {
 
@@ -18,12 +20,13 @@ void check_fits(const Plan& plan, Device& device) {
 }  // namespace
 
 Plan choose_plan(const Graph& graph, const DeviceInfo& device, const ExecuteOptions& options) {
-  return make_plan(graph, device.limits, {.fuse = options.fuse});
+  return make_plan(graph, device.limits, options.fuse ? remembered_options(graph, device) : PlanOptions{.fuse = false});
 }
 
 Compiled compile(const Graph& graph, Device& device, const ExecuteOptions& options) {
   Plan plan = choose_plan(graph, device.info(), options);
   if (options.check_fit) check_fits(plan, device);
+  if (options.tune && options.fuse) plan = make_plan(graph, device.info().limits, tune(graph, device));
   auto executable = device.compile(
       plan, {.measure = options.measure || options.tune, .tune = options.tune, .check_steps = !options.fuse});
   return {std::move(plan), std::move(executable)};

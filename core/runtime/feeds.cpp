@@ -29,7 +29,7 @@ int descriptor_of(const std::string& path) {
   return -1;
 }
 
-[[noreturn]] void ended_early(const Source& source) {
+[[noreturn]] void ended_early(const InputSource& source) {
   reject_at(source.location, fmt::format("'{}' ended before all the entries that it promised", source.origin));
 }
 
@@ -46,7 +46,7 @@ bool end_pipe() {
   return true;
 }
 
-ReadWindow::ReadWindow(const Source& source)
+ReadWindow::ReadWindow(const InputSource& source)
     : file_(*source.file), axis_(slowest_axis(source.layout)), index_bytes_(bytes_per_index(source.layout, axis_)) {
   if (source.layout.shape[axis_] < 0) live_pipe = descriptor_of(source.origin);
 }
@@ -90,7 +90,7 @@ void Feeds::keep_only(const std::vector<bool>& used) {
 
 ReadWindow* Feeds::window(int slot) {
   if (slot >= std::ssize(sources_)) return nullptr;
-  const Source& source = sources_[slot];
+  const InputSource& source = sources_[slot];
   if (source.stored || !source.file || (source.file->flags() & WF_READ_SEEKS) != 0) return nullptr;
   return &windows_.try_emplace(slot, source).first->second;
 }
@@ -109,7 +109,7 @@ bool Feeds::reads_concurrently(int slot) const {
 
 void Feeds::read(int slot, const Node& node, int axis, Range range, HostSpan data) {
   if (const HeldArray* array = held(slot)) return array->read(box_of(node, axis, range), data);
-  const Source& source = sources_[slot];
+  const InputSource& source = sources_[slot];
   if (source.stored) return HeldArray(node, source.stored).read(box_of(node, axis, range), data);
   at_location(source.location, [&] {
     if (ReadWindow* in_order = window(slot)) {

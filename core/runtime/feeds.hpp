@@ -12,7 +12,7 @@ namespace wavefuse::core {
 // Reads a file that cannot seek, and keeps what chunks will read again.
 class ReadWindow {
  public:
-  explicit ReadWindow(const Source& source);
+  explicit ReadWindow(const InputSource& source);
   ReadWindow(const ReadWindow&) = delete;
   ReadWindow& operator=(const ReadWindow&) = delete;
   ~ReadWindow();
@@ -38,7 +38,7 @@ bool end_pipe();
 
 class Feeds {
  public:
-  explicit Feeds(std::vector<Source>& sources) : sources_(sources) {}
+  explicit Feeds(std::vector<InputSource>& sources) : sources_(sources) {}
 
   // Null unless the slot is a value from an earlier sweep.
   HeldArray* held(int slot);
@@ -55,7 +55,7 @@ class Feeds {
   void read(int slot, const Node& node, int axis, Range range, HostSpan data);
 
  private:
-  std::vector<Source>& sources_;
+  std::vector<InputSource>& sources_;
   std::map<int, HeldArray> held_;
   std::map<int, ReadWindow> windows_;
 };

@@ -39,7 +39,7 @@ void borrow_names(const Formula& formula, const Scope& earlier, Scope& scope) {
 
 }  // namespace
 
-void list_values(Source& source, const InputEntry& entry, const Scope& earlier) {
+void list_values(InputSource& source, const InputEntry& entry, const Scope& earlier) {
   Shape shape;
   for (const Yaml* tree = &entry.values; tree->is(Yaml::Kind::list); tree = tree->items.data()) {
     shape.emplace_back(std::ssize(tree->items));
@@ -75,7 +75,7 @@ Shape generated_shape(const InputEntry& entry, const Scope& earlier) {
   return shape;
 }
 
-void describe_generator(Source& source, const InputEntry& entry, int position, const Scope& earlier) {
+void describe_generator(InputSource& source, const InputEntry& entry, int position, const Scope& earlier) {
   const auto graph = std::make_shared<Graph>();
   Builder builder(*graph);
   begin_stage(*graph, builder, "generate " + entry.name, entry.location);

@@ -6,11 +6,11 @@
 namespace wavefuse::core {
 
 // Fills in `layout` and `stored` from the entry's `values`.
-void list_values(Source& source, const InputEntry& entry, const Scope& earlier);
+void list_values(InputSource& source, const InputEntry& entry, const Scope& earlier);
 // From the entry's `shape`.
 Shape generated_shape(const InputEntry& entry, const Scope& earlier);
 // Fills in `generator` and the elements' type. The source already has its shape and axes.
-void describe_generator(Source& source, const InputEntry& entry, int position, const Scope& earlier);
+void describe_generator(InputSource& source, const InputEntry& entry, int position, const Scope& earlier);
 
 // A weak array of zeros that only lends its shape and axes.
 NodeId placeholder(Builder& builder, const Shape& shape, const std::vector<Axis>& axes);

@@ -45,7 +45,9 @@ void check_entries_exist(const std::vector<Entry>& entries, const Given& given, 
   }
 }
 
-bool is_open(const Source& source) { return source.layout.rank > 0 && source.layout.shape[source.layout.order[0]] < 0; }
+bool is_open(const InputSource& source) {
+  return source.layout.rank > 0 && source.layout.shape[source.layout.order[0]] < 0;
+}
 
 }  // namespace
 
@@ -79,13 +81,13 @@ Job::Job(std::shared_ptr<const Recipe> recipe, Replacements replacements)
     const auto position = static_cast<int>(&entry - config.inputs.data());
     try {
       errors.attempt(entry.location, [&] {
-        Source source =
+        InputSource source =
             open_source(entry, replacements_.inputs[entry.name], position, earlier, recipe_->registry, recipe_->warn);
         if (source.origin == "-" && ++pipes > 1) reject("only one input can read standard input");
         value = placeholder(builder, logical_shape(source.layout), source.axes);
         sources_.push_back(std::move(source));
       });
-    } catch (const AlreadyReported&) {  // NOLINT(bugprone-empty-catch): it asked for a failed input's size
+    } catch (const AlreadyReported&) {  // it asked for a failed input's size
     }
     earlier.define(entry.name, value);
   }
@@ -106,7 +108,7 @@ Description Job::describe(const DescribeOptions& options) const {
   Builder builder(graph, options.widen);
   Scope scope(builder, recipe_->config.params);
   ErrorCollector errors;
-  for (const Source& source : sources_) {
+  for (const InputSource& source : sources_) {
     const auto given = options.shapes.find(static_cast<int>(description.inputs.size()));
     const Shape shape = given != options.shapes.end() ? given->second : logical_shape(source.layout);
     begin_stage(graph, builder, "read " + source.name, source.location);

@@ -49,8 +49,8 @@ class Job {
   Job(std::shared_ptr<const Recipe> recipe, Replacements replacements);
 
   const Recipe& recipe() const { return *recipe_; }
-  std::vector<Source>& sources() { return sources_; }
-  const std::vector<Source>& sources() const { return sources_; }
+  std::vector<InputSource>& sources() { return sources_; }
+  const std::vector<InputSource>& sources() const { return sources_; }
   // Whether a source, such as a pipe, does not know its length.
   bool has_open_length() const;
   bool writes_standard_output() const;
@@ -65,7 +65,7 @@ class Job {
 
   std::shared_ptr<const Recipe> recipe_;
   Replacements replacements_;
-  std::vector<Source> sources_;
+  std::vector<InputSource> sources_;
 };
 
 }  // namespace wavefuse::core

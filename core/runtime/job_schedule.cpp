@@ -15,7 +15,7 @@ constexpr double pipe_chunk_seconds = 0.05;
 constexpr std::int64_t pipe_chunk_bytes = 64 << 10;  // where the rate is not known
 
 int find_pipe(const Job& job) {
-  const std::vector<Source>& sources = job.sources();
+  const std::vector<InputSource>& sources = job.sources();
   int pipe = -1;
   for (int slot = 0; slot < std::ssize(sources); ++slot) {
     if (element_count(logical_shape(sources[slot].layout)).known()) continue;
@@ -26,7 +26,7 @@ int find_pipe(const Job& job) {
   return pipe;
 }
 
-std::int64_t pipe_step(const Source& source) {
+std::int64_t pipe_step(const InputSource& source) {
   const int axis = slowest_axis(source.layout);
   const Axis& time = source.axes[axis];
   double step = static_cast<double>(pipe_chunk_bytes) / static_cast<double>(bytes_per_index(source.layout, axis));
@@ -34,17 +34,17 @@ std::int64_t pipe_step(const Source& source) {
   return static_cast<std::int64_t>(std::clamp(step, 1.0, 0x1p40));
 }
 
-Work work_of(const Job& job, const Description& description) {
-  Work work{description.graph, std::vector<int>(description.graph.outputs.size())};
+Workload work_of(const Job& job, const Description& description) {
+  Workload work{description.graph, std::vector<int>(description.graph.outputs.size())};
   std::iota(work.output_slots.begin(), work.output_slots.end(), 0);
   for (int slot = 0; slot < std::ssize(job.sources()); ++slot) {
-    const Source& source = job.sources()[slot];
+    const InputSource& source = job.sources()[slot];
     if (source.generator && !source.stored) work.graph = with_generator(work.graph, slot, *source.generator);
   }
   return work;
 }
 
-[[noreturn]] void refuse_pipe(const Source& pipe, const Graph& graph, const std::optional<Obstacle>& obstacle) {
+[[noreturn]] void refuse_pipe(const InputSource& pipe, const Graph& graph, const std::optional<Obstacle>& obstacle) {
   const bool named = obstacle && obstacle->stage >= 0;
   const StageLabel stage = named ? graph.stages[obstacle->stage] : StageLabel{"the pipeline", pipe.location};
   const bool twice = obstacle && obstacle->takes_two_passes;
@@ -56,8 +56,8 @@ Work work_of(const Job& job, const Description& description) {
       "save the signal to a file first, or cut it into frames and work on each");
 }
 
-void schedule_pipe(const Job& job, JobSchedule& result, Work work, const RunOptions& options) {
-  const Source& source = job.sources()[result.pipe];
+void schedule_pipe(const Job& job, JobSchedule& result, Workload work, const RunOptions& options) {
+  const InputSource& source = job.sources()[result.pipe];
   if (options.network != nullptr)
     reject_at(source.location, "several processes cannot share a pipe", "read from a file");
   Split first = split(work, result.pipe, 0, result.options);
@@ -76,7 +76,7 @@ void schedule_pipe(const Job& job, JobSchedule& result, Work work, const RunOpti
 }
 
 void schedule_described(const Job& job, JobSchedule& result, const RunOptions& options) {
-  Work work = work_of(job, result.description);
+  Workload work = work_of(job, result.description);
   if (result.pipe >= 0) return schedule_pipe(job, result, std::move(work), options);
   result.schedule = plan_sweeps(std::move(work), result.options);
 }
@@ -86,7 +86,7 @@ void schedule_described(const Job& job, JobSchedule& result, const RunOptions& o
 bool is_small_and_unsplit(const Job& job, const RunOptions& options) {
   const bool asked = options.chunk != 0 || options.memory_bytes != 0;
   if (asked || options.network != nullptr || options.device.indices.size() > 1 || job.has_open_length()) return false;
-  const auto is_small = [](const Source& source) {
+  const auto is_small = [](const InputSource& source) {
     return element_count(logical_shape(source.layout)).value() < small_bytes / 16;
   };
   return std::all_of(job.sources().begin(), job.sources().end(), is_small);
@@ -97,7 +97,7 @@ JobSchedule schedule_job(const Job& job, const RunOptions& options, const Device
   JobSchedule result{job.describe(), {limits, {.fuse = options.execute.fuse}}};
   result.pipe = find_pipe(job);
   SplitOptions& split = result.options;
-  for (const Source& source : job.sources()) {
+  for (const InputSource& source : job.sources()) {
     const bool seeks = source.stored || !source.file || (source.file->flags() & WF_READ_SEEKS) != 0;
     split.inputs.push_back({source.layout.rank, seeks});
   }

@@ -11,7 +11,7 @@ struct JobSchedule {
   SplitOptions options;
   Schedule schedule;
   // With a pipe, only its own sweep is scheduled. This is left for when its length is known.
-  std::optional<Work> after_pipe;
+  std::optional<Workload> after_pipe;
   int pipe = -1;
 };
 

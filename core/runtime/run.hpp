@@ -38,9 +38,9 @@ std::optional<RunReport> run_split(Job& job, const RunOptions& options);
 RunReport run_whole(Job& job, const RunOptions& options);
 
 // Fills the source's `stored`, and so learns a length that was not known. A generator runs on `device`.
-void load_source(Source& source, Device& device, const Progress& progress);
+void load_source(InputSource& source, Device& device, const Progress& progress);
 // Adds the source as the next input. One that is generated never leaves the device.
-void make_resident(Source& source, Residency& residency, const Progress& progress);
+void make_resident(InputSource& source, Residency& residency, const Progress& progress);
 
 // Stages that have no CUDA code, and so move data to the host and back, as warnings.
 void warn_of_transfers(const Plan& plan, const Warn& warn);

@@ -107,7 +107,7 @@ class SplitRun {
       free_bytes = least_free_bytes(devices_, options_) / sharers;
       host_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / sharers;
       // The reference needs every input whole.
-      for (Source& source : job_.sources()) {
+      for (InputSource& source : job_.sources()) {
         if (options_.verify) load_source(source, *devices_.front(), options_.progress);
       }
     });
@@ -134,7 +134,7 @@ class SplitRun {
     }
   }
 
-  void finish_pipe(Work rest) {
+  void finish_pipe(Workload rest) {
     const Graph needed = without_unused(rest.graph);
     const bool needs_length = std::any_of(needed.nodes.begin(), needed.nodes.end(), [](const Node& node) {
       return node.as<op::Length>() != nullptr ||

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::int64_t piece_bytes = std::int64_t{32} << 20;
 
-HostBuffer read_file(Source& source, const Progress& progress) {
+HostBuffer read_file(InputSource& source, const Progress& progress) {
   wf_layout& layout = source.layout;
   const int axis = slowest_axis(layout);
   const std::int64_t length = layout.rank == 0 ? 1 : layout.shape[axis];
@@ -55,7 +55,7 @@ void write_output(OutputSink& sink, const Node& node, ConstHostSpan data, const 
 
 }  // namespace
 
-void load_source(Source& source, Device& device, const Progress& progress) {
+void load_source(InputSource& source, Device& device, const Progress& progress) {
   if (source.stored) return;
   at_location(source.location, [&] {
     source.stored =
@@ -63,7 +63,7 @@ void load_source(Source& source, Device& device, const Progress& progress) {
   });
 }
 
-void make_resident(Source& source, Residency& residency, const Progress& progress) {
+void make_resident(InputSource& source, Residency& residency, const Progress& progress) {
   if (source.generator && !source.stored) return residency.generate_input(*source.generator);
   load_source(source, residency.device(), progress);
   residency.add_input(source.stored->span());
@@ -74,7 +74,7 @@ RunReport run_whole(Job& job, const RunOptions& options) {
   if (job.has_open_length()) {
     job.recipe().check_names();
     device = open_device(options.device, options.threads);
-    for (Source& source : job.sources()) load_source(source, *device, options.progress);
+    for (InputSource& source : job.sources()) load_source(source, *device, options.progress);
   }
   Description description = job.describe();
   const Graph& graph = description.graph;
@@ -89,7 +89,7 @@ RunReport run_whole(Job& job, const RunOptions& options) {
   std::vector<HostBuffer> results;
   {
     Residency residency(*device);
-    for (Source& source : job.sources()) {
+    for (InputSource& source : job.sources()) {
       if (options.verify) load_source(source, *device, options.progress);
       make_resident(source, residency, options.progress);
     }

@@ -16,7 +16,7 @@ std::shared_ptr<FileReader> open_file(const Registry& registry, const FileSpec& 
 }
 
 // Integers of the entry's `format` are decoded, with I and Q along the last axis. Any other array is taken as it is.
-void describe_array(Source& source, const ArraySpec& array, const InputEntry& entry) {
+void describe_array(InputSource& source, const ArraySpec& array, const InputEntry& entry) {
   for (const std::int64_t length : array.sizes) {
     if (length < 0) reject(fmt::format("a length cannot be {}", length));
   }
@@ -54,7 +54,7 @@ double positive(const Yaml& scalar, const Scope& earlier) {
   return value;
 }
 
-void apply_steps(Source& source, const InputEntry& entry, bool replaced, const Scope& earlier) {
+void apply_steps(InputSource& source, const InputEntry& entry, bool replaced, const Scope& earlier) {
   std::vector<Axis>& axes = source.axes;
   axes.resize(source.layout.rank, plain_axis());
   if (entry.rate) {
@@ -101,9 +101,9 @@ FileSpec replacing(const std::string& text, FileSpec entry) {
   return entry;
 }
 
-Source open_source(const InputEntry& entry, const Replacement& replacement, int position, const Scope& earlier,
-                   const Registry& registry, const Warn& warn) {
-  Source source{.name = entry.name, .location = entry.location};
+InputSource open_source(const InputEntry& entry, const Replacement& replacement, int position, const Scope& earlier,
+                        const Registry& registry, const Warn& warn) {
+  InputSource source{.name = entry.name, .location = entry.location};
   const bool replaced = replacement.file || replacement.array;
   const FileSpec spec{entry.file.text, entry.name, entry.select.text, entry.format.text};
   if (replacement.array) {
@@ -138,7 +138,7 @@ Source open_source(const InputEntry& entry, const Replacement& replacement, int 
   return source;
 }
 
-NodeId add_source(Builder& builder, const Source& source, const Shape& shape) {
+NodeId add_source(Builder& builder, const InputSource& source, const Shape& shape) {
   const wf_layout& layout = source.layout;
   NodeId value =
       decode(builder, builder.input(stored_dtype(layout), stored_shape(layout, shape), source.strides), layout);

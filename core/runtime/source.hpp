@@ -19,7 +19,7 @@ struct ArraySpec {
 };
 
 // A graph takes it as a buffer of stored_dtype(layout) and stored_shape(layout, ...).
-struct Source {
+struct InputSource {
   std::string name;
   Location location;
   std::string origin;  // in words, such as the file's path
@@ -41,8 +41,8 @@ struct Replacement {
 };
 
 // `earlier` holds the inputs above this one, for their sizes. `position` is the default seed.
-Source open_source(const InputEntry& entry, const Replacement& replacement, int position, const Scope& earlier,
-                   const Registry& registry, const Warn& warn);
+InputSource open_source(const InputEntry& entry, const Replacement& replacement, int position, const Scope& earlier,
+                        const Registry& registry, const Warn& warn);
 
 // Splits FILE#SELECT, unless a file of that very name exists.
 FileSpec split_selection(const std::string& text);
@@ -50,6 +50,6 @@ FileSpec split_selection(const std::string& text);
 FileSpec replacing(const std::string& text, FileSpec entry);
 
 // Adds the source as the graph's next input, and returns it as stages see it. `shape` is its logical shape.
-NodeId add_source(Builder& builder, const Source& source, const Shape& shape);
+NodeId add_source(Builder& builder, const InputSource& source, const Shape& shape);
 
 }  // namespace wavefuse::core

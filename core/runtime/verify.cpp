@@ -100,7 +100,7 @@ Verification verify(const Job& job, const Graph& graph, const std::vector<HostBu
   const Compiled compiled = compile(wide, *cpu, {.fuse = false});
   Residency residency(*cpu);
   std::vector<HostBuffer> references;
-  for (const Source& source : job.sources()) residency.add_input(source.stored->span());
+  for (const InputSource& source : job.sources()) residency.add_input(source.stored->span());
   for (const NodeId output : wide.outputs) residency.add_output(references.emplace_back(bytes_of(wide[output])).span());
   compiled.executable->run(residency.bindings());
   residency.download();

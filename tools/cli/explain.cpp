@@ -1,8 +1,10 @@
 // The two commands that plan without running.
 #include <fmt/core.h>
 
-#include <set>
+#include <filesystem>
+#include <fstream>
 
+#include "codegen/generate.hpp"
 #include "common.hpp"
 #include "passes.hpp"
 #include "runtime/layout.hpp"
@@ -16,7 +18,7 @@ constexpr std::int64_t example_length = 1 << 20;
 core::Description describe_example(const core::Job& job) {
   core::DescribeOptions options;
   for (std::size_t slot = 0; slot < job.sources().size(); ++slot) {
-    const core::Source& source = job.sources()[slot];
+    const core::InputSource& source = job.sources()[slot];
     for (const core::Extent& extent : core::logical_shape(source.layout)) {
       options.shapes[static_cast<int>(slot)].emplace_back(extent.value_at(example_length));
       if (extent.known()) continue;
@@ -97,6 +99,21 @@ Json plan_json(const core::Plan& plan, const core::Graph& graph) {
           {"setup", steps_of(plan, plan.setup)}};
 }
 
+void emit_sources(const core::Plan& plan, const std::string& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) core::reject(fmt::format("cannot create the folder '{}': {}", folder, error.message()));
+  for (const auto& [kind, steps] : {std::pair{"setup", &plan.setup}, {"kernel", &plan.steps}}) {
+    for (std::size_t i = 0; i < steps->size(); ++i) {
+      const std::string text = kernel_text(plan, (*steps)[i]);
+      const std::string path = fmt::format("{}/{}_{}.cu", folder, kind, i + 1);
+      if (!text.empty() && !(std::ofstream(path) << text << std::flush)) {
+        throw core::Error(core::Fault::running, fmt::format("cannot write '{}'", path));
+      }
+    }
+  }
+}
+
 void print_steps(const Json& steps, std::string_view title) {
   if (steps.empty()) return;
   fmt::print("\n{}\n", title);
@@ -141,6 +158,7 @@ int explain(const Options& options) {
   const core::Description description = describe_example(job);
   const core::DeviceInfo device = target_device(options);
   const core::Plan plan = choose_plan(description.graph, device, execute_options(options));
+  if (!options.emit.empty()) emit_sources(plan, options.emit);
   Json json{{"device", device.id}};
   json.update(plan_json(plan, description.graph));
   json["values"] = values_of(job, description);

@@ -143,7 +143,7 @@ int execute_and_report(int count, char** words) {
 }  // namespace wavefuse::cli
 
 int main(int count, char** words) {
-  using namespace wavefuse;  // NOLINT(google-build-using-namespace)
+  using namespace wavefuse;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
     if (std::signal(signal, cli::end_on_signal) == SIG_IGN && signal != SIGPIPE) std::signal(signal, SIG_IGN);
   }

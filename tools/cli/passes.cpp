@@ -17,7 +17,7 @@ Json passes_of(const core::Job& job, const Options& options, const core::DeviceL
   const core::Schedule schedule = schedule_job(job, settings, limits, ample, ample).schedule;
   for (const auto& [sweep, step, lanes, peak_bytes] : schedule.sweeps) {
     if (sweep.slot < 0) continue;
-    const core::Source* source = sweep.slot < std::ssize(job.sources()) ? &job.sources()[sweep.slot] : nullptr;
+    const core::InputSource* source = sweep.slot < std::ssize(job.sources()) ? &job.sources()[sweep.slot] : nullptr;
     const core::Node& swept = sweep.graph[sweep.graph.inputs[sweep.slot]];
     Json outputs = Json::array();
     for (const core::Product& product : sweep.products) {
