@@ -15,6 +15,8 @@ BUILD = Path(os.environ.get("WAVEFUSE_BUILD_DIR", ROOT / "build")).resolve()
 COMMAND = BUILD / "bin" / "wavefuse"
 CONFIGS = ROOT / "configs"
 EXAMPLE_PLUGINS = BUILD / "examples"
+TEST_PLUGINS = BUILD / "tests" / "plugins"
+SANITIZED = bool(os.environ.get("WAVEFUSE_SANITIZED"))
 
 REAL = [np.float32, np.float64]
 COMPLEX = [np.complex64, np.complex128]
@@ -122,7 +124,7 @@ class Command:
         self.saved = 0
 
     def __call__(self, *arguments, status=0, stdin=None, binary=False):
-        """Runs it with exactly these arguments, and checks its exit status."""
+        """Runs it with exactly these arguments, and checks its exit status unless that is None."""
         done = subprocess.run(
             [COMMAND, *map(str, arguments)],
             cwd=self.folder,
@@ -134,7 +136,7 @@ class Command:
         done.stderr = done.stderr.decode(errors="replace")
         if not binary:
             done.stdout = done.stdout.decode(errors="replace")
-        assert done.returncode == status, done.stderr
+        assert status in (None, done.returncode), done.stderr
         return done
 
     def save(self, array):

@@ -1,0 +1,1 @@
+wavefuse_test(config_test wavefuse_config)

@@ -1,0 +1,2 @@
+wavefuse_test(runtime_test wavefuse_runtime)
+add_dependencies(runtime_test wavefuse_product)
