@@ -28,6 +28,7 @@ Graph rewrite(const Graph& graph, const Rule& rule) {
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
     if (!needed[id]) continue;
     Node node = graph[id];
+    node.weak = false;  // its dtype is settled, and what a rule builds from it must keep that precision
     for (NodeId& arg : node.args) arg = renamed[arg];
     builder.set_stage(node.stage);
     renamed[id] = node.as<op::Input>() != nullptr ? builder.add(std::move(node)) : rule(builder, std::move(node), id);
