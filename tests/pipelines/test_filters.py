@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from scipy import signal
 from references import fir
+from scipy import signal
 from support import FLOATING, Case, noise, wide
 
 BANDS = [("lowpass", 120), ("highpass", 300), ("bandpass", [50, 180])]

@@ -10,7 +10,6 @@ from scipy import fft, signal
 from scipy.io import wavfile
 from support import COMMAND, CONFIGS, ROOT, assert_close, needs_format, noise, wide
 
-
 IMAGE = (-2, -1)
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from scipy import signal
 from references import channelize
+from scipy import signal
 from support import FLOATING, Case, noise, wide
 
 pytestmark = pytest.mark.filterwarnings("ignore:nperseg", "ignore:Input data is complex")

@@ -67,7 +67,7 @@ struct Opened {
 
 template <class Reader>
 wf_status open_reader(const wf_file* file, wf_layout* layout, wf_axis* const* axes, std::uint32_t* flags,
-                      wf_reader** result) noexcept {
+                      wf_reader** result) {
   Opened<Reader>* opened = nullptr;
   const wf_status status = guarded(file->reporter, [&] {
     opened = new Opened<Reader>{file, Reader(File(*file))};

@@ -18,9 +18,9 @@ namespace wavefuse::sdk {
 namespace detail {
 
 template <class T, template <class...> class Template>
-constexpr bool is_a = false;
+inline constexpr bool is_a = false;
 template <template <class...> class Template, class... Arguments>
-constexpr bool is_a<Template<Arguments...>, Template> = true;
+inline constexpr bool is_a<Template<Arguments...>, Template> = true;
 
 }  // namespace detail
 
