@@ -150,6 +150,7 @@ Tiling tile_batch(Kernel& kernel, int& next_id) {
   const std::vector<Index*> indices = indices_of(kernel);
   Variables batch = kernel.batch;
   simplify_loops(batch, indices, next_id);
+  std::stable_partition(batch.begin(), batch.end(), [&](Variable variable) { return drives_lookup(kernel, variable); });
   if (kernel.accumulation) batch.push_back(kernel.accumulation->serial);
 
   const std::vector<std::int64_t> steps = choose_steps(kernel, batch);

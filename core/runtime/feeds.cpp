@@ -48,7 +48,10 @@ bool end_pipe() {
 
 ReadWindow::ReadWindow(const InputSource& source)
     : file_(*source.file), axis_(slowest_axis(source.layout)), index_bytes_(bytes_per_index(source.layout, axis_)) {
-  if (source.layout.shape[axis_] < 0) live_pipe = descriptor_of(source.origin);
+  if (source.layout.shape[axis_] >= 0) return;
+  live_pipe = descriptor_of(source.origin);
+  // A radio drops samples when its pipe is full, as the usual 64 KiB would be while a plan is built.
+  fcntl(live_pipe, F_SETPIPE_SZ, 1 << 20);
 }
 
 ReadWindow::~ReadWindow() {
