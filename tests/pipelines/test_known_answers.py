@@ -48,9 +48,7 @@ def test_transforms(backend):
             Case("fft", np.ones(131, np.float32), np.eye(131, dtype=complex)[0] * 131),
             Case("rfft", floats([7]), [7 + 0j]),
             Case([{"rfft": BACKWARD}, "irfft"], floats([7]), [7.0]),
-            Case(
-                "rfft", np.zeros((0, 2, 16), np.float32), np.zeros((0, 2, 9), complex)
-            ),
+            Case("rfft", np.zeros((0, 2, 16), np.float32), np.zeros((0, 2, 9), complex)),
         ]
     )
 
@@ -125,9 +123,5 @@ def test_iq_bytes(backend):
 
 
 def test_clear_errors(wavefuse):
-    assert "at least 1 point" in wavefuse.refusal(
-        ["rfft"], np.zeros((2, 0), np.float32)
-    )
-    assert "'noverlap' is 4" in wavefuse.refusal(
-        [{"welch": {"nperseg": 4, "noverlap": 4}}], floats(range(16))
-    )
+    assert "at least 1 point" in wavefuse.refusal(["rfft"], np.zeros((2, 0), np.float32))
+    assert "'noverlap' is 4" in wavefuse.refusal([{"welch": {"nperseg": 4, "noverlap": 4}}], floats(range(16)))

@@ -47,9 +47,7 @@ REFUSALS = [
 ]
 
 
-@pytest.mark.parametrize(
-    ("stage", "source", "cause"), REFUSALS, ids=[str(row[0]) for row in REFUSALS]
-)
+@pytest.mark.parametrize(("stage", "source", "cause"), REFUSALS, ids=[str(row[0]) for row in REFUSALS])
 def test_refusal(wavefuse, stage, source, cause):
     message = wavefuse.refusal([stage], source)
     assert re.search(r"pipeline\.yaml:\d+:\d+: error: ", message)

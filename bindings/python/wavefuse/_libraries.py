@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import importlib
 from typing import Any
 
@@ -135,10 +134,15 @@ class CuPy(Library):
 
 
 _BY_PACKAGE = {"numpy": NumPy, "torch": PyTorch, "cupy": CuPy}
+_known: dict[type, Library] = {}
 
 
-@functools.cache
-def library_of(kind: type) -> Library:
+def library_of(array: object) -> Library:
+    kind = type(array)
+    return _known.get(kind) or _known.setdefault(kind, _new_library(kind))
+
+
+def _new_library(kind: type) -> Library:
     for base in kind.__mro__:
         if known := _BY_PACKAGE.get(base.__module__.partition(".")[0]):
             return known()

@@ -108,12 +108,12 @@ class Pipeline:
                 raise TypeError(f"give each of the inputs {', '.join(self.inputs)} at most once")
             arrays = dict(zip(self.inputs, in_order, strict=False), **arrays)
         first = next(iter(arrays.values()), None)
-        library = library_of(type(first))
+        library = library_of(first)
         gpu = library.gpu(first)
 
         lent = {}
         for name, array in arrays.items():
-            own = library_of(type(array))
+            own = library_of(array)
             if array is not first and own.gpu(array) != gpu:
                 raise ConfigError(f"'{name}' is not on the same device as the first array")
             lent[name] = own.lend(array, gpu, None if own is library or gpu == HOST else library.stream(gpu))

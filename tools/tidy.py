@@ -1,0 +1,60 @@
+"""tidy.py [PATTERN] runs clang-tidy on the files of build/compile_commands.json whose paths match.
+
+Most of clang-tidy's time goes on the standard library's headers, so files with the same flags are read as one.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = ROOT / "build"
+Flags = tuple[str, ...]
+
+
+def batches(pattern: str) -> dict[Flags, list[str]]:
+    """The files by the flags that change their meaning."""
+    found: dict[Flags, list[str]] = defaultdict(list)
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
+        flags = tuple(word for word in words if re.match(r"-(D(?!\w+_EXPORTS$)|I|isystem|std)", word))
+        path = Path(entry["file"])
+        members = re.findall(r'#include "(.*)"', path.read_text()) if path.parent.name == "Unity" else [str(path)]
+        for file in members:
+            ours = file.startswith(str(ROOT)) and not file.startswith(str(BUILD))
+            if ours and file.endswith((".c", ".cpp")) and re.search(pattern, file) and file not in found[flags]:
+                found[flags].append(file)
+    return {(*flags, "-xc" if files[0].endswith(".c") else "-xc++"): files for flags, files in found.items() if files}
+
+
+def findings(flags: Flags, files: list[str]) -> str:
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as batch:
+        batch.write("".join(f'#include "{file}"\n' for file in files))
+        batch.flush()
+        command = ["clang-tidy", "--quiet", batch.name, "--", "-w", "-ferror-limit=0", *flags]
+        done = subprocess.run(command, cwd=BUILD, capture_output=True, text=True)
+    if done.returncode == 0:
+        return ""
+    errors = re.findall(r"^(.*?):\d+:\d+: error: .*\[clang-diagnostic-error\]", done.stdout, re.MULTILINE)
+    if not errors or len(files) == 1:
+        return done.stdout or done.stderr
+    # Two of the files have a private name in common.
+    apart = [file for file in files[1:] if file in errors] or files[len(files) // 2 :]
+    return findings(flags, [file for file in files if file not in apart]) + findings(flags, apart)
+
+
+if __name__ == "__main__":
+    work = batches(sys.argv[1] if len(sys.argv) > 1 else "")
+    clean = bool(work)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for text in pool.map(findings, work.keys(), work.values()):
+            print(text, end="", flush=True)
+            clean = clean and not text
+    sys.exit(0 if clean else 1)
