@@ -1,7 +1,5 @@
 // Parses the command line, and turns faults into messages and exit statuses.
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
 
