@@ -1,4 +1,6 @@
 // Stages that load well, and then go wrong while they run.
+#include <dlfcn.h>
+
 #include <csignal>
 
 #include "wavefuse/sdk.hpp"
@@ -32,6 +34,27 @@ struct CudaOnly {
   Array operator()(Array x) const { return custom(*this, x, x.dtype()); }
 };
 
+// It goes through the driver, so that building it needs no nvcc.
+struct Trap {
+  static constexpr auto doc = "Launches a kernel that traps, which spoils the CUDA context.";
+  void cuda(const DeviceCall& call) const {
+    constexpr auto ptx = ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry crash() { trap; }\n";
+    void* module = nullptr;
+    void* kernel = nullptr;
+    void* const none = nullptr;
+    driver("cuModuleLoadData", &module, ptx);
+    driver("cuModuleGetFunction", &kernel, module, "crash");
+    driver("cuLaunchKernel", kernel, 1U, 1U, 1U, 1U, 1U, 1U, 0U, call.stream(), none, none);
+  }
+  Array operator()(Array x) const { return custom(*this, x, x.dtype()); }
+
+  template <class... Arguments>
+  static void driver(const char* name, Arguments... arguments) {
+    const auto function = reinterpret_cast<int (*)(Arguments...)>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), name));
+    if (const int code = function(arguments...)) fail(text(name, " gave ", code));
+  }
+};
+
 struct Interrupt {
   int signal;
   void host(const HostCall&) const {
@@ -48,4 +71,4 @@ struct GiveUp {
 }  // namespace
 
 WAVEFUSE_PLUGIN(stage<Disagreeing>("disagreeing"), stage<SingleOnly>("single_only"), stage<CudaOnly>("cuda_only"),
-                stage<GiveUp>("give_up"))
+                stage<Trap>("trap"), stage<GiveUp>("give_up"))

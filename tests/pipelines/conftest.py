@@ -29,6 +29,12 @@ def gpu_fault(tmp_path_factory):
     return probe.stderr.strip().splitlines()[0] if probe.returncode else None
 
 
+@pytest.fixture
+def gpu(gpu_fault):
+    if gpu_fault:
+        pytest.skip(f"no usable GPU: {gpu_fault}")
+
+
 @pytest.fixture(params=["cpu", "cuda"])
 def device(request):
     if request.param == "cuda" and (fault := request.getfixturevalue("gpu_fault")):

@@ -30,12 +30,6 @@ def package():
     return importlib.import_module("wavefuse")
 
 
-@pytest.fixture
-def gpu(gpu_fault):
-    if gpu_fault:
-        pytest.skip(f"no usable GPU: {gpu_fault}")
-
-
 def test_the_documented_call(package, device):
     pipeline = package.Pipeline(CONFIGS / "roundtrip.yaml", params={"rows": 128}, device=device)
     assert (pipeline.inputs, pipeline.outputs) == (("signal",), ("result",))
