@@ -54,8 +54,8 @@ class CufftRunner final : public Runner {
     if (plan_->work_bytes > 0) check(WAVEFUSE_CALL(cufft, cufftSetWorkArea)(handle, frame.work_area), running);
     auto* const input = static_cast<std::byte*>(frame.buffers[fft_.input.buffer]);
     auto* const output = static_cast<std::byte*>(frame.buffers[fft_.output.buffer]);
-    std::byte* const from = aligned(input, input_);
-    std::byte* const to = aligned(output, output_);
+    std::byte* const from = aligned(input, input_, frame.lane);
+    std::byte* const to = aligned(output, output_, frame.lane);
     if (from != input) check(cudaMemcpyAsync(from, input, input_.bytes(), cudaMemcpyDeviceToDevice, stream), running);
     const bool forward = fft_.kind == FftKind::forward || fft_.kind == FftKind::real_forward;
     for (std::int64_t call = 0; call < calls_; call++) {
@@ -71,10 +71,11 @@ class CufftRunner final : public Runner {
 
  private:
   // cuFFT wants real data aligned as complex data is, which a slice of the caller's array may not be.
-  std::byte* aligned(std::byte* data, const Buffer& buffer) {
+  std::byte* aligned(std::byte* data, const Buffer& buffer, int lane) {
     if (reinterpret_cast<std::uintptr_t>(data) % size_of(complex_type(buffer.dtype)) == 0) return data;
-    if (!staging_) staging_ = context_.allocate(buffer.bytes());
-    return static_cast<std::byte*>(staging_.get());
+    Context::Owned<void*>& staging = staging_[lane];
+    if (!staging) staging = context_.allocate(buffer.bytes());
+    return static_cast<std::byte*>(staging.get());
   }
 
   Context context_;
@@ -83,7 +84,7 @@ class CufftRunner final : public Runner {
   const Buffer& output_;
   Resources::FftPlan* plan_;
   std::int64_t calls_;
-  Context::Owned<void*> staging_;
+  std::map<int, Context::Owned<void*>> staging_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "cuda/recorder.hpp"
 #include "cuda/runner.hpp"
+#include "cuda/tile_lanes.hpp"
 #include "cuda/tuner.hpp"
 
 namespace wavefuse::core::cuda {
@@ -50,6 +51,7 @@ class CudaExecutable final : public Executable {
         check(cudaStreamSynchronize(cudaStreamPerThread), "computing a table");
       });
     }
+    if (plan_.tiles) lanes_.emplace(context_, plan_, work_area_bytes_);
     const auto capturable = [](const auto& runner) { return runner->can_be_captured(); };
     const bool has_custom = std::any_of(plan_.steps.begin(), plan_.steps.end(), is_custom);
     replays_ = !(check_steps_ && has_custom) && aligned_.size() > 1 &&
@@ -71,7 +73,7 @@ class CudaExecutable final : public Executable {
     if (cudaGraphExec_t graph = replays_ && live ? graph_for(runners) : nullptr) {
       check(cudaGraphLaunch(graph, stream), "replaying a CUDA graph");
     } else {
-      for (std::size_t i = 0; i < runners.size(); i++) enqueue(runners, i, stream, check_steps_ && live);
+      enqueue_all(runners, stream, check_steps_ && live);
     }
     if (finished_ && live) check(cudaEventRecord(finished_.get(), stream), "finishing a run");
   }
@@ -84,11 +86,13 @@ class CudaExecutable final : public Executable {
     if (finished_) check(cudaStreamWaitEvent(stream, finished_.get()), "starting a run");
     std::vector<double> times;
     for (std::size_t i = 0; i < runners.size(); i++)
-      times.push_back(context_.time(stream, [&] { enqueue(runners, i, stream, false); }));
+      times.push_back(context_.time(stream, [&] { enqueue(runners, i, frame_, stream, false); }));
     return times;
   }
 
-  std::int64_t work_bytes() const override { return work_area_bytes_ + resources_.table_bytes(); }
+  std::int64_t work_bytes() const override {
+    return work_area_bytes_ * (lanes_ ? Tiles::lanes : 1) + resources_.table_bytes();
+  }
 
  private:
   template <class Work>
@@ -186,12 +190,20 @@ class CudaExecutable final : public Executable {
     return aligned ? aligned_ : unaligned_;
   }
 
-  void enqueue(const Runners& runners, std::size_t i, cudaStream_t stream, bool wait) {
+  void enqueue(const Runners& runners, std::size_t i, const Frame& frame, cudaStream_t stream, bool wait) {
     const NamedRange range(names_[i]);
     blame(plan_.steps[i], [&] {
-      runners[i]->enqueue(frame_, stream);
+      runners[i]->enqueue(frame, stream);
       if (wait && is_custom(plan_.steps[i])) check(cudaStreamSynchronize(stream), "running on the GPU");
     });
+  }
+
+  void enqueue_all(const Runners& runners, cudaStream_t stream, bool wait) {
+    const auto steps = [&](const Frame& frame, cudaStream_t lane) {
+      for (std::size_t i = 0; i < runners.size(); i++) enqueue(runners, i, frame, lane, wait);
+    };
+
+    lanes_ ? lanes_->enqueue(frame_, stream, steps) : steps(frame_, stream);
   }
 
   // A graph holds addresses, so each set of them has its own, from the second time that it is seen.
@@ -204,10 +216,13 @@ class CudaExecutable final : public Executable {
       return nullptr;
     }
     graphs_.splice(graphs_.begin(), graphs_, found);
-    if (!found->second) {
+    if (!found->second && lanes_) {
+      found->second =
+          record(context_, {{}}, [&](std::size_t, cudaStream_t stream) { enqueue_all(runners, stream, false); });
+    } else if (!found->second) {
       const auto uses_work_area = [&](std::size_t i) { return runners[i]->work_area_bytes() > 0; };
       found->second = record(context_, find_dependencies(plan_, uses_work_area),
-                             [&](std::size_t i, cudaStream_t stream) { enqueue(runners, i, stream, false); });
+                             [&](std::size_t i, cudaStream_t stream) { enqueue(runners, i, frame_, stream, false); });
     }
     return found->second.get();
   }
@@ -222,6 +237,7 @@ class CudaExecutable final : public Executable {
   Resources resources_;
   std::vector<Context::Owned<void*>> memory_;
   Frame frame_;
+  std::optional<TileLanes> lanes_;
   Runners aligned_;
   Runners unaligned_;
   std::list<std::pair<std::vector<void*>, Context::Owned<cudaGraphExec_t>>> graphs_;  // the latest first

@@ -87,10 +87,6 @@ CUfunction Resources::function(const Launch& launch) const {
                                                     static_cast<int>(launch.shared_bytes)),
           "reserving shared memory");
   }
-  if (launch.cluster > 8) {
-    check(WAVEFUSE_CALL(driver, cuFuncSetAttribute)(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1),
-          "reserving a cluster");
-  }
   return function;
 }
 

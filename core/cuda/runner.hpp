@@ -14,6 +14,7 @@ namespace wavefuse::core::cuda {
 struct Frame {
   std::vector<void*> buffers;  // by BufferId
   void* work_area = nullptr;   // which all steps share
+  int lane = 0;                // frames of different lanes may run at once
 };
 
 // Queues one step of a plan.

@@ -4,9 +4,9 @@
 
 namespace wavefuse::core {
 
-Plan make_plan(const Graph& graph, const DeviceLimits& device, const PlanOptions& options) {
-  DeviceLimits limits = device;
-  if (!options.clusters) limits.cluster_blocks = 1;
+namespace {
+
+Plan plan_whole(const Graph& graph, const DeviceLimits& limits, const PlanOptions& options) {
   Graph lowered = drop_empty(graph);
   if (!options.fuse) lowered = separate_stages(lowered);
   lowered = lower_convolutions(lowered, limits);
@@ -19,9 +19,24 @@ Plan make_plan(const Graph& graph, const DeviceLimits& device, const PlanOptions
   return plan;
 }
 
+}  // namespace
+
+Plan make_plan(const Graph& graph, const DeviceLimits& device, const PlanOptions& options) {
+  DeviceLimits limits = device;
+  if (!options.clusters) limits.cluster_blocks = 1;
+  Plan plan = plan_whole(graph, limits, options);
+  if (!limits.gpu || !options.fuse || !options.tiles || plan.steps.size() < 2) return plan;
+  if (auto tile = tile_for_cache(graph, limits)) {
+    plan = plan_whole(tile->first, limits, options);
+    plan.tiles = std::move(tile->second);
+  }
+  return plan;
+}
+
 std::vector<PlanOptions> plan_candidates(const DeviceLimits& limits) {
   std::vector<PlanOptions> candidates{{}, {true, Transforms::generated}, {true, Transforms::library}};
-  if (limits.cluster_blocks > 1) candidates.push_back({true, Transforms::best, false});
+  if (limits.gpu) candidates.push_back({.tiles = false});
+  if (limits.cluster_blocks > 1) candidates.push_back({.clusters = false});
   return candidates;
 }
 

@@ -19,6 +19,7 @@ struct PlanOptions {
   bool fuse = true;  // if not, each stage's result goes to memory and transforms go to the library
   Transforms transforms = Transforms::best;
   bool clusters = true;  // a transform may span several blocks' shared memory
+  bool tiles = true;     // several steps may run on one part of the batch at a time, which the L2 cache holds
 };
 
 // Runs every pass. All of the graph's lengths must be known.

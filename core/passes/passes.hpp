@@ -10,6 +10,9 @@
 
 namespace wavefuse::core {
 
+// The graph for one tile of its leading axis, if the rows are independent and a few of them fit the cache.
+std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const DeviceLimits& limits);
+
 // Afterwards only a custom operation reads an array with no elements.
 Graph drop_empty(const Graph& graph);
 // Writes to memory every value that passes from one stage to another.

@@ -8,8 +8,7 @@
 namespace wavefuse::core {
 
 DeviceLimits gpu_limits(int arch, int processors, std::int64_t shared_bytes, std::int64_t cache_bytes) {
-  // Every card with clusters allows 8 blocks. Sixteen need a whole data-centre card, and not a slice of one.
-  const int cluster_blocks = arch < 90 || shared_bytes < 200 << 10 ? 1 : processors < 128 ? 8 : 16;
+  const int cluster_blocks = arch >= 90 && shared_bytes >= 200 << 10 ? 8 : 1;
   return {.gpu = true,
           .arch = arch,
           .processors = processors,

@@ -71,8 +71,18 @@ std::vector<BufferId> buffers_written(const Step& step) {
                     step.work);
 }
 
+std::int64_t Tiles::row_bytes(const Buffer& buffer) const {
+  if (buffer.place == Buffer::Place::input) return input_row_bytes[buffer.slot];
+  return buffer.place == Buffer::Place::output ? output_row_bytes[buffer.slot] : 0;
+}
+
 std::int64_t peak_bytes(const Plan& plan) {
-  std::int64_t bytes = plan.arena_bytes;
+  std::int64_t bytes = plan.arena_bytes * (plan.tiles ? Tiles::lanes : 1);
+  if (plan.tiles) {
+    for (const Sizes& slots : {plan.tiles->input_row_bytes, plan.tiles->output_row_bytes}) {
+      for (const std::int64_t row : slots) bytes += row * (plan.tiles->total_rows - plan.tiles->rows);
+    }
+  }
   std::vector<std::int64_t> outputs;  // several buffers may take turns in one output
   for (const Buffer& buffer : plan.buffers) {
     if (buffer.place == Buffer::Place::output) {
@@ -94,6 +104,10 @@ std::string stage_names(const Plan& plan, const Step& step) {
 
 std::string describe(const Plan& plan, const Step& step) {
   const bool gpu = plan.limits.gpu;
+  const std::string tiles =
+      plan.tiles && std::any_of(plan.steps.begin(), plan.steps.end(), [&](const Step& each) { return &each == &step; })
+          ? ", on each of " + std::to_string(plan.tiles->count()) + " tiles that fit the L2 cache"
+          : "";
   return std::visit(Overloaded{[&](const Kernel& kernel) { return describe_kernel(kernel, gpu); },
                                [&](const LibraryFft& fft) {
                                  const Sizes& sizes =
@@ -108,7 +122,8 @@ std::string describe(const Plan& plan, const Step& step) {
                                  const bool on_gpu = gpu && custom.custom.code->table.cuda != nullptr;
                                  return on_gpu ? "the plugin's CUDA function" : "the plugin's host function";
                                }},
-                    step.work);
+                    step.work) +
+         tiles;
 }
 
 }  // namespace wavefuse::core

@@ -1,6 +1,7 @@
 // What a back end runs: steps over buffers.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <variant>
 #include <vector>
@@ -72,6 +73,22 @@ struct Step {
   std::string reason;           // why it was chosen, or why its result goes to memory
 };
 
+// A plan may describe only the first `rows` of a longer batch, so that what passes between its steps stays in the
+// cache. A run then repeats the steps for each tile of rows, several at once, each with an arena of its own.
+struct Tiles {
+  std::int64_t rows = 1;
+  std::int64_t total_rows = 1;
+  Sizes input_row_bytes;  // by slot; 0 for an input that all rows share
+  Sizes output_row_bytes;
+
+  static constexpr int lanes = 4;
+  std::int64_t count() const { return ceil_div(total_rows, rows); }
+  // The last tile is moved back to end with the batch. It repeats some rows, so it shares its neighbour's lane.
+  std::int64_t first_row(std::int64_t tile) const { return std::min(tile * rows, total_rows - rows); }
+  int lane(std::int64_t tile) const { return static_cast<int>(first_row(tile) / rows % lanes); }
+  std::int64_t row_bytes(const Buffer& buffer) const;
+};
+
 struct Plan {
   DeviceLimits limits;
   std::vector<Buffer> buffers;
@@ -79,6 +96,7 @@ struct Plan {
   std::vector<Step> steps;  // none has zero elements to write
   std::int64_t arena_bytes = 0;
   std::vector<StageLabel> stages;
+  std::optional<Tiles> tiles;  // only on a GPU
 };
 
 std::vector<BufferId> buffers_read(const Step& step);

@@ -37,7 +37,9 @@ class Emulated final : public Executable {
   }
 
   void run(const Bindings& bindings) override {
-    for (const Step& step : plan_.steps) run_step(step, bindings);
+    for (tile_ = 0; tile_ < (plan_.tiles ? plan_.tiles->count() : 1); tile_++) {
+      for (const Step& step : plan_.steps) run_step(step, bindings);
+    }
   }
   std::vector<double> profile(const Bindings&) override { throw std::logic_error("the emulator keeps no time"); }
   std::int64_t work_bytes() const override { return 0; }
@@ -47,7 +49,8 @@ class Emulated final : public Executable {
     const Buffer& buffer = plan_.buffers[id];
     if (buffer.place == Buffer::Place::table) return tables_.at(id).data();
     if (buffer.place == Buffer::Place::arena) return pointer(arena_.span().subspan(buffer.offset, 0));
-    return pointer((buffer.place == Buffer::Place::input ? bindings.inputs : bindings.outputs).at(buffer.slot));
+    const DeviceSpan span = (buffer.place == Buffer::Place::input ? bindings.inputs : bindings.outputs).at(buffer.slot);
+    return pointer(span.subspan(plan_.tiles ? plan_.tiles->first_row(tile_) * plan_.tiles->row_bytes(buffer) : 0, 0));
   }
 
   void run_step(const Step& step, const Bindings& bindings) {
@@ -82,6 +85,7 @@ class Emulated final : public Executable {
 
   Plan plan_;
   Memory arena_;
+  std::int64_t tile_ = 0;
   std::map<BufferId, std::vector<std::byte>> tables_;
   std::map<std::string, HostKernel> kernels_;
 };

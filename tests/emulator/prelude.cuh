@@ -31,7 +31,7 @@ Position position;
 #define blockDim position.block_size
 #define gridDim position.grid_size
 
-double2 cluster_memory[16][1 << 14];
+double2 cluster_memory[8][1 << 14];
 #define __cluster_dims__(...)
 
 inline void* __cluster_map_shared_rank(void* own, int rank) {

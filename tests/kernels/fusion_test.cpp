@@ -75,6 +75,11 @@ TEST_CASE("an inverse leaves a spectrum that is also an output whole") {
         {3});
 }
 
+TEST_CASE("a batch of several passes runs in tiles, of which the last overlaps its neighbour") {
+  check(filter_graph({41, 96, 200}, {1, 2}), {.kernels = 3, .cache_bytes = 2 << 20});
+  check(filter_graph({102, 19}, {1}, DType::float32, true), {.skew = 1, .cache_bytes = 4000});
+}
+
 TEST_CASE("reductions along any axes") {
   const std::vector<std::pair<Shape, Axes>> cases{{{100003}, {0}},      {{7, 1000}, {1}},  {{1001, 3}, {1}},
                                                   {{1003, 37}, {0}},    {{20001, 2}, {0}}, {{5, 6, 7, 8}, {0, 2}},
@@ -126,7 +131,7 @@ TEST_CASE("a new signal length changes no kernel's text") {
 }
 
 TEST_CASE("passes of a transform run in place, in the output") {
-  for (const Sizes& sizes : {Sizes{1024, 65536}, Sizes{4, 4096, 4096}, Sizes{4, 256, 256, 256}}) {
+  for (const Sizes& sizes : {Sizes{64, 1 << 20}, Sizes{4, 4096, 4096}, Sizes{4, 256, 256, 256}}) {
     Axes axes(sizes.size() - 1);
     std::iota(axes.begin(), axes.end(), 1);
     CHECK(make_plan(filter_graph(sizes, axes), typical_gpu("sm_90")).arena_bytes == 0);

@@ -163,6 +163,10 @@ void check(const Graph& graph, const Expected& expected) {
   const PlanOptions generated{true, Transforms::generated};
   DeviceLimits card = typical_gpu(expected.arch);
   if (expected.processors > 0) card.processors = expected.processors;
+  if (expected.cache_bytes > 0) {
+    card.cache_bytes = expected.cache_bytes;
+    CHECK(make_plan(graph, card, generated).tiles.has_value());
+  }
   if (expected.kernels > 0) CHECK(make_plan(graph, card, generated).steps.size() == expected.kernels);
   const std::vector<Values> inputs = random_inputs(graph);
   const std::vector<Values> answers = reference(graph, inputs);

@@ -73,7 +73,7 @@ TEST_CASE("in several passes, the turn from forward to inverse is one kernel") {
 TEST_CASE("a cluster of blocks filters in one pass what one block cannot hold") {
   check(filter_graph({2, 65536}, {1}), {.kernels = 1, .processors = 2});
   check(filter_graph({2, 128, 256}, {1, 2}), {.kernels = 1, .processors = 2});
-  check(filter_graph({512, 512}, {0, 1}), {.kernels = 1, .processors = 2});
+
   check(filter_graph({16, 32, 32}, {0, 1, 2}, DType::float64), {.kernels = 1, .processors = 2});
 }
 
