@@ -1,6 +1,7 @@
 #include "graph/axis.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <string>
 
@@ -21,6 +22,9 @@ Axis reciprocal(const Axis& axis, std::int64_t length) {
   Axis result = plain_axis();
   result.stated = axis.stated;
   result.step = 1 / (axis.step * static_cast<double>(length));
+  // A step of 1 stays exactly 1 through a transform and its inverse.
+  if (std::abs(result.step - std::round(result.step)) < 1e-15 * std::abs(result.step))
+    result.step = std::round(result.step);
   result.centre = axis.centre;
   result.source_length = axis.source_length;
   set_unit(result, reciprocal_unit(axis.unit));

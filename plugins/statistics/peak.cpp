@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "common/shapes.hpp"
@@ -59,9 +60,14 @@ struct Peak {
     return where(inside, 0.5 * (before - after) / curvature, 0);
   }
 
+  // Counts steps first and scales last, so that the coordinate 0 is exact.
   static Array coordinate(const Axis& info, Array whole, Array position) {
-    const Array unwrapped = info.origin + info.step * position;
-    return info.wrap > 0 ? unwrapped - (whole >= info.wrap) * info.period : unwrapped;
+    const auto in_steps = [&](double distance) {
+      const double steps = distance / info.step;
+      return std::abs(steps - std::round(steps)) <= 1e-14 * std::abs(steps) ? std::round(steps) : steps;
+    };
+    if (info.wrap > 0) position = position - (whole >= info.wrap) * in_steps(info.period);
+    return (position + in_steps(info.origin)) * info.step;
   }
 };
 WAVEFUSE_PLUGIN(stage<Peak>("peak"))

@@ -78,6 +78,13 @@ def test_peak_coordinates_and_refinement(backend):
     )
 
 
+def test_whole_coordinates_are_exact(backend):
+    """For these lengths, 1 / (1 / n * n) is not 1."""
+    centred = ["fft", "ifft", {"fftshift": [0]}, {"peak": {"coords": True}}]
+    cases = [Case(centred, np.eye(n)[at], [at], slack=0) for n in [49, 98, 765] for at in [0, -3]]
+    backend.check(cases + [Case(centred, np.eye(49)[0], [0], rate=44100, slack=0)])
+
+
 @pytest.mark.parametrize("dtype", FLOATING)
 def test_bin(backend, dtype):
     def cases():
