@@ -44,6 +44,13 @@ def power(z: Array) -> Array:
     return abs(z) ** 2
 
 
+def mean_row(x: Array) -> Array:
+    """x.mean(0) in two levels. In one, CuPy gives a tall array too few threads."""
+    whole = len(x) // 128 * 128
+    partial_sums = x[:whole].reshape(128, whole // 128, x.shape[1]).sum(0)
+    return (partial_sums.sum(0) + x[whole:].sum(0)) / len(x)
+
+
 def peak(lib: Library, x: Array) -> Array:
     """The row and column of each image's largest value."""
     flat = x.reshape(*x.shape[:-2], -1).argmax(-1)
@@ -58,7 +65,7 @@ def psd(lib: Library, samples: int) -> Job:
     )
 
     def finish(density: Array) -> dict[str, Array]:
-        both = {"psd": density.mean(0), "waterfall": density}
+        both = {"psd": mean_row(density), "waterfall": density}
         return {name: 10 * lib.xp.log10(lib.xp.maximum(lib.fft.fftshift(x, -1), 1e-20)) for name, x in both.items()}
 
     def by_library() -> dict[str, Array]:
@@ -103,7 +110,7 @@ def channelizer(lib: Library, samples: int) -> Job:
         channels = lib.fft.fft(folded, overwrite_x=True)
         return {
             "channels": channels,
-            "levels": 10 * lib.xp.log10(lib.fft.fftshift(power(channels).mean(0))),
+            "levels": 10 * lib.xp.log10(lib.fft.fftshift(mean_row(power(channels)))),
         }
 
     return Job("channelizer.yaml", {"iq.cu8": raw}, [script])
@@ -217,7 +224,7 @@ def fx_correlator(lib: Library, samples: int) -> Job:
 
     def script() -> dict[str, Array]:
         first, second = lib.fft.fft(stations.reshape(2, -1, 1024) * taper, overwrite_x=True)
-        visibility = (first * second.conj()).mean(0)
+        visibility = mean_row(first * second.conj())
         lags = lib.fft.fftshift(lib.fft.ifft(visibility))
         return {
             "visibility": visibility,
