@@ -1,5 +1,5 @@
 find_package(PkgConfig QUIET)
-if(PkgConfig_FOUND)
+if(PkgConfig_FOUND AND NOT CMAKE_DISABLE_FIND_PACKAGE_MPI)
   pkg_search_module(MPI QUIET IMPORTED_TARGET ompi-c mpich)
 endif()
 if(NOT MPI_FOUND)

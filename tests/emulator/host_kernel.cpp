@@ -9,6 +9,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <mutex>
 #include <sstream>
 
 #include "cache/disk_cache.hpp"
@@ -60,6 +61,9 @@ HostKernel::HostKernel(const core::Launch& launch) {
 }
 
 void HostKernel::run(const core::Launch& launch, const std::vector<std::uint64_t>& arguments) const {
+  // A kernel's position and shared memory are globals, and a stream's chunks come from several threads.
+  static std::mutex one_at_a_time;
+  const std::lock_guard lock(one_at_a_time);
   auto& position = *static_cast<Position*>(dlsym(library_.get(), "position"));
   auto* const shared = static_cast<unsigned char*>(dlsym(library_.get(), "cluster_memory"));
   const auto enter = reinterpret_cast<void (*)(const std::uint64_t*)>(dlsym(library_.get(), "enter"));
