@@ -1,6 +1,7 @@
 // A stage's parameters, declared once. The host checks configs and writes the reference from these declarations.
 #pragma once
 
+#include <cstdint>
 #include <limits>
 #include <string>
 #include <vector>

@@ -1,6 +1,7 @@
 // Turns a class into a stage.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <utility>
 #include <vector>

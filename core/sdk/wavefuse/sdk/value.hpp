@@ -4,6 +4,7 @@
 #include <cmath>
 #include <complex>
 #include <concepts>
+#include <cstdint>
 #include <limits>
 #include <optional>
 #include <string>
