@@ -1,0 +1,1 @@
+wavefuse_test(graph_test wavefuse_plan)
