@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the benchmark's workloads in PyTorch, CuPy and JAX on the GPU, and in SciPy on the CPU, where installed."""
+"""Times the benchmark's workloads in PyTorch, CuPy and JAX, where installed."""
 
 import argparse
 import json
@@ -30,7 +30,7 @@ FILTERS = [
     (3000,),
     (4099,),
 ]
-CPU_FILTERS = [(64, 64), (4096,), (512, 512)]
+REPEATS = 10
 VOLUME = (768, 512, 1024)
 
 
@@ -114,7 +114,7 @@ def filter_workload(shape: tuple[int, ...], noise: Any) -> Workload:
     return Workload("filter_" + "x".join(map(str, shape)), function, [signal, response])
 
 
-def gpu_workloads(noise: Any) -> list[Workload]:
+def workloads_on(noise: Any) -> list[Workload]:
     def psd(peer: Peer, iq: Any, window: Any) -> Any:
         return (abs(peer.fft.fft(peer.to_complex(iq) * window)) ** 2).mean(0)
 
@@ -129,7 +129,7 @@ def gpu_workloads(noise: Any) -> list[Workload]:
     ]
 
 
-def measure(peer: Peer, workload: Workload, expected: Any, repeats: int) -> float:
+def measure(peer: Peer, workload: Workload, expected: Any) -> float:
     """The median milliseconds of a call, with several queued at once so that launches are hidden."""
     arrays = [peer.put(array) for array in workload.arrays]
     function = peer.compile(lambda *arguments: workload.function(peer, *arguments))
@@ -140,21 +140,21 @@ def measure(peer: Peer, workload: Workload, expected: Any, repeats: int) -> floa
     times = []
     for _ in range(5):
         start = time.perf_counter()
-        for _ in range(repeats):
+        for _ in range(REPEATS):
             result = function(*arrays)
         peer.wait(result)
-        times.append((time.perf_counter() - start) * 1000 / repeats)
+        times.append((time.perf_counter() - start) * 1000 / REPEATS)
     return statistics.median(times)
 
 
-def run(peers: list[Peer], workloads: list[Workload], repeats: int) -> dict[str, dict[str, float]]:
+def run(peers: list[Peer], workloads: list[Workload]) -> dict[str, dict[str, float]]:
     print(f"{'ms':<22}" + "".join(f"{peer.name:>10}" for peer in peers))
     table = {}
     for workload in workloads:
         first, *others = workload.arrays
         with scipy.fft.set_workers(-1):
             expected = workload.function(SCIPY, first[: workload.checked_rows].astype("float64"), *others)
-        table[workload.name] = {peer.name: measure(peer, workload, expected, repeats) for peer in peers}
+        table[workload.name] = {peer.name: measure(peer, workload, expected) for peer in peers}
         print(f"{workload.name:<22}" + "".join(f"{ms:>10.3f}" for ms in table[workload.name].values()), flush=True)
     return table
 
@@ -171,9 +171,7 @@ def main() -> None:
         except (ImportError, RuntimeError, AssertionError) as error:
             print(f"skipped {load.__name__.removesuffix('_peer')}: {error}")
     noise = np.random.default_rng(1).random(2**26, dtype="float32") - np.float32(0.5)
-    results = {"gpu": run(peers, gpu_workloads(noise), 10)} if peers else {}
-    print("On one CPU thread, with 2^24 samples:")
-    results["cpu"] = run([SCIPY], [filter_workload(shape, noise[: 2**24]) for shape in CPU_FILTERS], 1)
+    results = run(peers, workloads_on(noise)) if peers else {}
     if arguments.json:
         arguments.json.write_text(json.dumps(results, indent=2) + "\n")
 

@@ -45,8 +45,9 @@ nlohmann::json run_workload(const Workload& workload, const wavefuse::Plan& plan
   const double ms = time(ours);
   const double after = error_on_new_data(ours);
 
-  // Each pass after the first reads and writes an array of the output's size.
-  const auto bytes = static_cast<double>(inputs[0].bytes + output.bytes * (2 * workload.passes - 1));
+  // The floor is each input read once and the output written once, at the speed of a copy.
+  auto bytes = static_cast<double>(output.bytes);
+  for (const Array& input : inputs) bytes += static_cast<double>(input.bytes);
   const double bound = error_bound(output.is_double());
   const bool correct = before <= bound && after <= bound && chain_error <= 10 * bound;
   fmt::print("{:<22}{:>9.4f}{:>9.4f}{:>7.2f}{:>7.2f}{:>7.0f}%{:>8}{:>9.0f}{:>9.1e}{}\n", workload.name, chain_ms, ms,

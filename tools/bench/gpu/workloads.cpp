@@ -76,7 +76,7 @@ Work psd_chain(const Array& iq, const Array& output) {
   };
 }
 
-Workload filter(const Lengths& shape, int passes, double target, bool wide = false, std::int64_t total = samples) {
+Workload filter(const Lengths& shape, double target, bool wide = false, std::int64_t total = samples) {
   std::string name;
   std::string axes;
   for (std::size_t i = 0; i < shape.size(); i++) {
@@ -95,14 +95,13 @@ Workload filter(const Lengths& shape, int passes, double target, bool wide = fal
             return output.is_double() ? filter_chain<double>(shape, inputs, output)
                                       : filter_chain<float>(shape, inputs, output);
           },
-          passes,
           target};
 }
 
 }  // namespace
 
 std::vector<Workload> workloads() {
-  Workload latency = filter({64, 64}, 1, 1.8, false, 4096);
+  Workload latency = filter({64, 64}, 1.8, false, 4096);
   latency.name = "latency_64x64";
   latency.latency = true;
   const auto real = [](const std::vector<Array>& inputs, const Array& output) {
@@ -113,20 +112,20 @@ std::vector<Workload> workloads() {
   const auto psd = [](const std::vector<Array>& inputs, const Array& output) {
     return output.is_double() ? psd_chain<double>(inputs[0], output) : psd_chain<float>(inputs[0], output);
   };
-  return {filter({64, 64}, 1, 4),
-          filter({1024}, 1, 3.7),
-          filter({4096}, 1, 3.7),
-          filter({65536}, 3, 1.85),
-          filter({1048576}, 3, 1.8),
-          filter({512, 512}, 3, 1.85),
-          filter({4096, 4096}, 3, 1.65),
-          filter({64, 64, 128}, 3, 2.1),
-          filter({256, 256, 256}, 5, 1.65),
-          {"real_768x512x1024", "real.yaml", {}, {}, real, 5, 1.45},
-          {"psd_4096", "psd.yaml", {}, {}, psd, 1, 4},
+  return {filter({64, 64}, 4),
+          filter({1024}, 3.7),
+          filter({4096}, 3.7),
+          filter({65536}, 1.85),
+          filter({1048576}, 1.8),
+          filter({512, 512}, 1.85),
+          filter({4096, 4096}, 1.65),
+          filter({64, 64, 128}, 2.1),
+          filter({256, 256, 256}, 1.65),
+          {"real_768x512x1024", "real.yaml", {}, {}, real, 1.45},
+          {"psd_4096", "psd.yaml", {}, {}, psd, 4},
           latency,
-          filter({1000}, 1, 2.5),
-          filter({3000}, 1, 2.5),
-          filter({4096}, 1, 2.5, true),
-          filter({4099}, 1, 1.2)};
+          filter({1000}, 2.5),
+          filter({3000}, 2.5),
+          filter({4096}, 2.5, true),
+          filter({4099}, 1.2)};
 }

@@ -12,7 +12,6 @@ struct Workload {
   std::map<std::string, wavefuse::ArrayType> inputs;
   // The hand-written cuFFT chain, in the output's precision. In double precision it is also the reference.
   std::function<Work(const std::vector<Array>& inputs, const Array& output)> chain;
-  int passes;     // over memory, at the least
   double target;  // the chain's time divided by ours
   bool latency = false;
 };
