@@ -114,13 +114,13 @@ int usual_radix(const Kernel& kernel, std::int64_t element) {
 }
 
 void shape_transforms(const Plan& plan, Block& block, int radix, std::int64_t element) {
-  block.chains = plan_chains(plan, block.kernel, block, radix);
+  block.chains = plan_chains(plan, block.kernel, block.neighbours, block.rows, radix);
   std::int64_t threads = 1;
   std::int64_t tile = 1;
   for (const Chain& chain : block.chains) {
     std::int64_t widest = 64 / element;
-    for (const Round& round : chain.rounds) widest = std::max(widest, chain.registers(round));
-    const std::int64_t elements = block.rows * point_count(chain.loops.front()) / block.cluster;
+    for (const Round& round : chain.rounds) widest = std::max(widest, chain.size_of(round.registers));
+    const std::int64_t elements = block.rows * point_count(chain.loops.front());
     threads = std::max(threads, ceil_div(elements, widest));
     tile = std::max(tile, elements);
   }
@@ -136,7 +136,7 @@ void shape_transforms(const Plan& plan, Block& block, int radix, std::int64_t el
 }  // namespace
 
 Block shape_block(const Plan& plan, const Kernel& kernel, const Tuning& tuning) {
-  Block block{{}, kernel};
+  Block block{kernel};
   block.neighbours = order_batch(plan, block.kernel);
   std::int64_t element = 0;
   for (const Phase& phase : kernel.phases) {
@@ -144,17 +144,11 @@ Block shape_block(const Plan& plan, const Kernel& kernel, const Tuning& tuning) 
   }
   block.rows = element == 0 ? rows_without_transforms(plan, block.kernel) : rows_with_transforms(block, element);
   if (tuning.rows > 0) block.rows = tuning.rows;
-  int radix = element == 0 ? 0 : tuning.radix > 0 ? tuning.radix : usual_radix(kernel, element);
-  if (const std::int64_t bytes = on_chip_bytes(kernel); bytes > plan.limits.tile_bytes) {
-    const std::int64_t fewest = bytes / floor_power(plan.limits.tile_bytes);
-    block.cluster = static_cast<int>(
-        std::clamp<std::int64_t>(tuning.cluster > 0 ? tuning.cluster : 2 * fewest, fewest, plan.limits.cluster_blocks));
-    radix = std::max(radix, 16);
-  }
-  if (block.kernel.batch.empty() || block.cluster > 1) block.rows = 1;
+  if (block.kernel.batch.empty()) block.rows = 1;
   for (;; block.rows /= 2) {
     block.threads = plain_threads;
-    if (element > 0) shape_transforms(plan, block, radix, element);
+    if (element > 0)
+      shape_transforms(plan, block, tuning.radix > 0 ? tuning.radix : usual_radix(kernel, element), element);
     form_teams(plan, block);
     lay_out_shared_memory(block);
     if (block.shared_bytes <= plan.limits.tile_bytes || block.rows == 1) break;

@@ -19,8 +19,10 @@ struct Team {
 };
 
 // One thread block's share of a kernel.
-struct Block : Tiling {
+struct Block {
   Kernel kernel;  // with its batch loops ordered
+  Neighbours neighbours = Neighbours::apart;
+  int rows = 1;
   int threads = 32;
   int resident = 1;  // blocks to a multiprocessor
   std::vector<Chain> chains;

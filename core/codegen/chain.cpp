@@ -24,6 +24,32 @@ std::optional<Sizes> radices_in(std::int64_t points, int rounds, std::int64_t mo
   return best;
 }
 
+// The reader's loop for each axis of `phase`, if it reads that phase only at its own point, and nothing else reads it.
+std::optional<Variables> matching_loops(const Kernel& kernel, int phase) {
+  const bool is_last = phase + 1 == std::ssize(kernel.phases);
+  const Program& reader = is_last ? kernel.sink.program : kernel.phases[phase + 1].program;
+  const Variables& axes = is_last ? kernel.sink.axes : kernel.phases[phase + 1].axes;
+  const Variables& own = kernel.phases[phase].axes;
+  int reads = 0;
+  Variables loops;
+  for_each_program(kernel, [&](const Program& program) {
+    for (const Instruction& instruction : program) {
+      const auto* read = instruction.as<code::Read>();
+      if (read == nullptr || read->phase != phase || ++reads > 1 || &program != &reader) continue;
+      for (std::size_t i = 0; i < own.size(); i++) {
+        const auto matches = [&](Variable axis) {
+          return axis.extent == own[i].extent && read->at[i] == axis &&
+                 std::count(loops.begin(), loops.end(), axis) == 0;
+        };
+        const auto loop = std::find_if(axes.begin(), axes.end(), matches);
+        if (own[i].extent == 1 || loop != axes.end()) loops.push_back(own[i].extent == 1 ? own[i] : *loop);
+      }
+    }
+  });
+  if (reads != 1 || loops.size() != own.size() || point_count(axes) != point_count(own)) return std::nullopt;
+  return loops;
+}
+
 class ChainPlanner {
  public:
   ChainPlanner(const Plan& plan, const Kernel& kernel, Neighbours neighbours, int first)
@@ -33,13 +59,14 @@ class ChainPlanner {
         head_(kernel.phases[first]),
         transformed_(std::get<Transform>(head_.work).axes) {
     std::sort(transformed_.begin(), transformed_.end());
-    static_cast<LinkedPhases&>(chain_) = link_phases(kernel, first);
+    chain_.first = first;
+    chain_.loops = {head_.axes};
+    chain_.count = 1;
+    while (link_next()) chain_.count++;
   }
 
-  Chain plan(const Tiling& tiling, int radix) && {
-    const std::vector<std::vector<int>> groups = make_digits(tiling.rows, radix);
-    chain_.cluster = tiling.cluster;
-    chain_.digits[0].size /= tiling.cluster;
+  Chain plan(int rows, int radix) && {
+    const std::vector<std::vector<int>> groups = make_digits(rows, radix);
     for (int phase = 0; phase < chain_.count; phase++) {
       for (std::size_t i = 0; i < groups.size(); i++) {
         if (phase == 0 || i > 0) chain_.rounds.push_back({groups[phase % 2 == 0 ? i : groups.size() - 1 - i]});
@@ -61,6 +88,32 @@ class ChainPlanner {
   }
 
  private:
+  bool link_next() {
+    const int last = chain_.first + chain_.count - 1;
+    const std::optional<Variables> matching = matching_loops(kernel_, last);
+    if (!matching) return false;
+    const Variables& own = kernel_.phases[last].axes;
+    Variables loops;
+    for (const Variable loop : chain_.loops.back()) {
+      const auto position = std::find(own.begin(), own.end(), loop);
+      loops.push_back(position == own.end() ? loop : (*matching)[position - own.begin()]);
+    }
+    if (last + 1 == std::ssize(kernel_.phases)) {
+      chain_.loops.push_back(loops);
+      return false;
+    }
+    const Phase& next = kernel_.phases[last + 1];
+    const auto* transform = std::get_if<Transform>(&next.work);
+    if (transform == nullptr || next.program[next.value].dtype != head_.program[head_.value].dtype) return false;
+    Axes axes;
+    for (const int axis : transform->axes) {
+      axes.push_back(static_cast<int>(std::find(loops.begin(), loops.end(), next.axes[axis]) - loops.begin()));
+    }
+    std::sort(axes.begin(), axes.end());
+    if (axes == transformed_) chain_.loops.push_back(loops);
+    return axes == transformed_;
+  }
+
   // Returns the digits that each round of one transform takes.
   std::vector<std::vector<int>> make_digits(int rows, int radix) {
     std::vector<Digit>& digits = chain_.digits;
@@ -105,10 +158,9 @@ class ChainPlanner {
 
   // Whether a register digit would break the lanes' run of adjacent bytes before it fills a sector.
   bool is_scattered(const Round& round, const Access& access, int link) const {
-    return chain_.cluster == 1 && std::any_of(round.registers.begin(), round.registers.end(), [&](int digit) {
-             return digit_distance(digit, access.offset, link) * static_cast<double>(access.element_bytes) <
-                    sector_bytes;
-           });
+    return std::any_of(round.registers.begin(), round.registers.end(), [&](int digit) {
+      return digit_distance(digit, access.offset, link) * static_cast<double>(access.element_bytes) < sector_bytes;
+    });
   }
 
   // Lanes follow the round's main access to memory, or else the natural order of the axes as they then stand.
@@ -149,15 +201,9 @@ class ChainPlanner {
 
 }  // namespace
 
-std::int64_t Chain::items(const Round& round) const {
+std::int64_t Chain::size_of(const std::vector<int>& some) const {
   std::int64_t size = 1;
-  for (const int digit : round.lanes) size *= digits[digit].size;
-  return is_remote(round) ? size / cluster : size;
-}
-
-std::int64_t Chain::registers(const Round& round) const {
-  std::int64_t size = 1;
-  for (const int digit : round.registers) size *= size_in(round, digit);
+  for (const int digit : some) size *= digits[digit].size;
   return size;
 }
 
@@ -169,11 +215,11 @@ Sizes choose_radices(std::int64_t points, std::int64_t most) {
   }
 }
 
-std::vector<Chain> plan_chains(const Plan& plan, const Kernel& kernel, const Tiling& tiling, int radix) {
+std::vector<Chain> plan_chains(const Plan& plan, const Kernel& kernel, Neighbours neighbours, int rows, int radix) {
   std::vector<Chain> chains;
   for (int phase = 0; phase < std::ssize(kernel.phases); phase++) {
     if (!std::holds_alternative<Transform>(kernel.phases[phase].work)) continue;
-    chains.push_back(ChainPlanner(plan, kernel, tiling.neighbours, phase).plan(tiling, radix));
+    chains.push_back(ChainPlanner(plan, kernel, neighbours, phase).plan(rows, radix));
     phase += chains.back().count - 1;
   }
   return chains;

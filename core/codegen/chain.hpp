@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "codegen/order_batch.hpp"
-#include "plan/linked_phases.hpp"
 #include "plan/plan.hpp"
 
 namespace wavefuse::core {
@@ -35,32 +34,20 @@ struct Round {
   bool stages_input = false;  // runs the first program and nothing else, where butterflies would load badly
 };
 
-// A tile too large for one block is spread over a cluster by its first digit. The rounds that transform that digit
-// reach into the other blocks' shared memory, and the rest stay within their own.
-struct Chain : LinkedPhases {
-  std::vector<Digit> digits;  // with the size that one block holds
+struct Chain {
+  int first = 0;  // of the kernel's phases
+  // For each phase, its loop for each of the first phase's axes. The sink's come last, if it reads from registers.
+  std::vector<Variables> loops;
+  int count = 0;
+  std::vector<Digit> digits;
   std::vector<Round> rounds;
   std::int64_t elements = 0;  // of shared memory, with padding
-  int cluster = 1;
 
-  bool is_remote(const Round& round) const {
-    return cluster > 1 && !round.registers.empty() && round.registers.front() == 0;
-  }
-  std::int64_t size_in(const Round& round, int digit) const {
-    return digits[digit].size * (digit == 0 && is_remote(round) ? cluster : 1);
-  }
-  // One block's work items, and the elements of each.
-  std::int64_t items(const Round& round) const;
-  std::int64_t registers(const Round& round) const;
+  bool feeds_sink() const { return std::ssize(loops) > count; }
+  std::int64_t size_of(const std::vector<int>& some) const;
 };
 
-struct Tiling {
-  Neighbours neighbours = Neighbours::apart;
-  int rows = 1;     // batch rows to a block
-  int cluster = 1;  // or blocks to a row
-};
-
-std::vector<Chain> plan_chains(const Plan& plan, const Kernel& kernel, const Tiling& tiling, int radix);
+std::vector<Chain> plan_chains(const Plan& plan, const Kernel& kernel, Neighbours neighbours, int rows, int radix);
 
 // The radix of each round: as few rounds as `most` allows, and as equal as can be.
 Sizes choose_radices(std::int64_t points, std::int64_t most);

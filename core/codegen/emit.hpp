@@ -16,7 +16,6 @@ Launch emit_kernel(const Plan& plan, const Kernel& kernel, const GenerateOptions
 enum Counter : int {
   item_counter = 1 << 20,  // w: one of the block's work items. Each thread takes `trips` of them.
   register_counter,        // k: one of the item's elements
-  rank_counter,            // r: the block within its cluster
   term_counter             // m: one term of a reduction
 };
 
@@ -63,7 +62,6 @@ class Emitter {
   void emit_chain(const Chain& chain);
   void emit_round(const Chain& chain, const Round& round);
   Work work_of(const Chain& chain, const Round& round, int link) const;
-  std::string place_in_tile(const Chain& chain, const Round& round);
   void emit_butterflies(const Chain& chain, const Round& round, int phase);
 
   // emit_reduction.cpp

@@ -6,29 +6,34 @@
 namespace wavefuse::core {
 namespace {
 
-// Each digit's value, from the counters of the thread's block, its item and its register.
+// Each digit's value, from the counters of the thread's item and of its register.
 Indices digit_values(const Chain& chain, const Round& round) {
   Indices values(chain.digits.size());
-  const auto spread = [&](const std::vector<int>& digits, Index rest) {
+  const auto spread = [&](const std::vector<int>& digits, int counter) {
+    Index rest = Variable{counter, chain.size_of(digits)};
     for (const int digit : digits) {
-      values[digit] = rest % chain.size_in(round, digit);
-      rest = rest / chain.size_in(round, digit);
+      values[digit] = rest % chain.digits[digit].size;
+      rest = rest / chain.digits[digit].size;
     }
   };
-  const Index rank = Variable{rank_counter, chain.cluster};
-  const Index item = Variable{item_counter, chain.items(round)};
-  spread(round.lanes, chain.is_remote(round) ? rank * chain.items(round) + item : item);
-  spread(round.registers, Variable{register_counter, chain.registers(round)});
-  if (!chain.is_remote(round)) values[0] = values[0] + rank * chain.digits[0].size;
+  spread(round.lanes, item_counter);
+  spread(round.registers, register_counter);
   return values;
+}
+
+Index place_in_tile(const Chain& chain, const Round& round) {
+  const Indices values = digit_values(chain, round);
+  Index place;
+  for (std::size_t i = 0; i < values.size(); i++) place = place + values[i] * chain.digits[i].stride;
+  return place;
 }
 
 }  // namespace
 
 // The round's work, as the program of loops[link] sees it. Past the last link it is as the last phase's result lies.
 Work Emitter::work_of(const Chain& chain, const Round& round, int link) const {
-  const std::int64_t items = chain.items(round);
-  Work work{items, ceil_div(items, block_.threads), chain.registers(round)};
+  const std::int64_t items = chain.size_of(round.lanes);
+  Work work{items, ceil_div(items, block_.threads), chain.size_of(round.registers)};
   const Variables& loops = chain.loops[std::min<std::size_t>(link, chain.loops.size() - 1)];
   const Indices values = digit_values(chain, round);
   for (std::size_t i = 0; i < values.size(); i++) {
@@ -49,7 +54,6 @@ void Emitter::emit_butterflies(const Chain& chain, const Round& round, int phase
   std::int64_t weight = 1;
   for (const int id : round.registers) {
     const Digit& digit = chain.digits[id];
-    const std::int64_t radix = chain.size_in(round, id);
     // The digits that are transformed already are the low part of the result's index.
     const std::int64_t done = digit.weight[after];
     Index low;
@@ -57,24 +61,14 @@ void Emitter::emit_butterflies(const Chain& chain, const Round& round, int phase
       const Digit& other = chain.digits[i];
       if (other.axis == digit.axis && other.weight[after] < done) low = low + values[i] * other.weight[after];
     }
-    const std::string twiddle = done == 1
-                                    ? "NoTwiddle{}"
-                                    : fmt::format("Twiddle<{}, {}>{{{}}}", type_name(real_type(dtype)), done,
-                                                  address(source_.table(dtype, roots_table(radix, done, dtype)), low));
-    source_.line("butterflies<{}, {}, {}>(v[trip], {});  // {}", radix, weight, sign, twiddle,
+    const std::string twiddle =
+        done == 1 ? "NoTwiddle{}"
+                  : fmt::format("Twiddle<{}, {}>{{{}}}", type_name(real_type(dtype)), done,
+                                address(source_.table(dtype, roots_table(digit.size, done, dtype)), low));
+    source_.line("butterflies<{}, {}, {}>(v[trip], {});  // {}", digit.size, weight, sign, twiddle,
                  source_.stage_name(own.stage));
-    weight *= radix;
+    weight *= digit.size;
   }
-}
-
-std::string Emitter::place_in_tile(const Chain& chain, const Round& round) {
-  const Indices values = digit_values(chain, round);
-  Index place;
-  for (std::size_t i = 0; i < values.size(); i++)
-    place = place + values[i] % chain.digits[i].size * chain.digits[i].stride;
-  const std::string tile = fmt::format("phase{}", chain.first);
-  if (!chain.is_remote(round)) return "*" + address(tile, place);
-  return fmt::format("in_block({}, {})", text(values[0] / chain.digits[0].size), address(tile, place));
 }
 
 void Emitter::emit_round(const Chain& chain, const Round& round) {
@@ -82,6 +76,7 @@ void Emitter::emit_round(const Chain& chain, const Round& round) {
   const bool is_first = &round == &chain.rounds.front();
   const bool is_last = &round == &chain.rounds.back();
   const Work result = work_of(chain, round, chain.count);
+  const auto in_tile = [&] { return "*" + address(fmt::format("phase{}", chain.first), place_in_tile(chain, round)); };
   const auto fill = [&](int phase) {
     const Phase& own = kernel_.phases[chain.first + phase];
     const Work work = work_of(chain, round, phase);
@@ -96,17 +91,17 @@ void Emitter::emit_round(const Chain& chain, const Round& round) {
   source_.open("");
   source_.line("{} v[{}][{}];", type_name(head.program[head.value].dtype), result.trips, result.registers);
   int blocks = open_items(result);
-  const auto next_section = [&](std::string_view barrier) {
+  const auto next_section = [&](bool barrier) {
     source_.close(blocks);
-    if (!barrier.empty()) source_.line("{}();", barrier);
+    if (barrier) source_.line("__syncthreads();");
     blocks = open_items(result);
   };
   if (is_first) {
     // All of a thread's loads come before its first butterfly, so that they are in flight together.
     fill(0);
-    next_section("");
+    next_section(false);
   } else {
-    source_.line("EACH(k, {}) v[trip][k] = {};", result.registers, place_in_tile(chain, round));
+    source_.line("EACH(k, {}) v[trip][k] = {};", result.registers, in_tile());
   }
   for (const Action& action : round.actions) {
     if (action.starts && action.phase > 0) fill(action.phase);
@@ -118,28 +113,19 @@ void Emitter::emit_round(const Chain& chain, const Round& round) {
       const auto* read = instruction.as<code::Read>();
       return read != nullptr && block_.results[read->phase].offset == block_.results[chain.first].offset;
     };
-    if (is_first && std::any_of(head.program.begin(), head.program.end(), reads_this_tile))
-      next_section("__syncthreads");
-    // Another block's memory exists only once that block has started.
-    if (is_first && chain.cluster > 1) next_section("__cluster_barrier_wait");
-    source_.line("EACH(k, {}) {} = v[trip][k];", result.registers, place_in_tile(chain, round));
+    if (is_first && std::any_of(head.program.begin(), head.program.end(), reads_this_tile)) next_section(true);
+    source_.line("EACH(k, {}) {} = v[trip][k];", result.registers, in_tile());
   } else if (!chain.feeds_sink()) {
-    next_section("__syncthreads");
+    next_section(true);
     const int last = chain.first + chain.count - 1;
     source_.line("EACH(k, {}) {} = v[trip][k];", result.registers,
                  result_at(last, result.row, result.bind(flatten(kernel_.phases[last].axes))));
   }
   source_.close(blocks);
-  // The kernel's last line waits for this, since a block must not end while another reads its memory.
-  if (is_last && chain.cluster > 1) source_.line("__cluster_barrier_arrive();");
   if (is_last && chain.feeds_sink()) emit_sink_values(result);
   source_.close();
-  if (!is_last && (chain.is_remote(round) || chain.is_remote((&round)[1]))) {
-    source_.line("sync_cluster();");
-  } else if (!is_last || !chain.feeds_sink() || is_first) {
-    // With one round nothing else would keep a row that is stored in place from overtaking another thread's loads.
-    source_.line("__syncthreads();");
-  }
+  // With one round nothing else would keep a row that is stored in place from overtaking another thread's loads.
+  if (!is_last || !chain.feeds_sink() || is_first) source_.line("__syncthreads();");
 }
 
 void Emitter::emit_chain(const Chain& chain) {

@@ -31,7 +31,7 @@ std::string Emitter::text(const Atom& atom, bool wide) {
   const auto typed = [&](const std::string& value) { return fmt::format("{}({})", wide ? "i64" : "int", value); };
   if (atom.kind == Atom::Kind::variable) {
     const std::string name =
-        atom.id >= item_counter ? std::string(1, "wkrm"[atom.id - item_counter]) : fmt::format("i{}", atom.id);
+        atom.id >= item_counter ? std::string(1, "wkm"[atom.id - item_counter]) : fmt::format("i{}", atom.id);
     return wide || wide_rows_ ? typed(name) : name;
   }
   if (atom.kind == Atom::Kind::value)
@@ -54,7 +54,7 @@ std::string Emitter::text(const Index& index, bool wide) {
   for (const Term& term : index.terms()) {
     sum += (sum.empty() ? "" : " + ") + text(term.atom, wide);
     if (term.coefficient == 1) continue;
-    const bool fixed = uses_only(term, item_counter, rank_counter);
+    const bool fixed = uses_only(term, item_counter, register_counter);
     sum += " * " + (fixed ? std::to_string(term.coefficient) : source_.integer(term.coefficient, wide));
   }
   if (sum.empty()) return source_.integer(index.constant(), wide);

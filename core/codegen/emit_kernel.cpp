@@ -63,8 +63,7 @@ int Emitter::open_items(const Work& work) {
 }
 
 void Emitter::declare_row(const Work& work) {
-  source_.line("{0} row = {0}(blockIdx.x{1}) * {2} + {3};", wide_rows_ ? "i64" : "int",
-               block_.cluster > 1 ? fmt::format(" / {}", block_.cluster) : "", block_.rows, text(work.row));
+  source_.line("{0} row = {0}(blockIdx.x) * {1} + {2};", wide_rows_ ? "i64" : "int", block_.rows, text(work.row));
   for (const std::string& line : row_lines_) source_.line("{}", line);
 }
 
@@ -85,10 +84,6 @@ Launch Emitter::emit() && {
     const Phase& phase = kernel_.phases[i];
     source_.line("auto* const phase{} = {};", i,
                  shared_array(phase.program[phase.value].dtype, block_.results[i].offset));
-  }
-  if (block_.cluster > 1) {
-    source_.line("const int r = blockIdx.x % {};", block_.cluster);
-    source_.line("__cluster_barrier_arrive_relaxed();");
   }
   const Work sink = sink_work();
   const bool is_long = sink.held_phase < 0 && sink.trips > 32 && !kernel_.accumulation;
@@ -113,16 +108,11 @@ Launch Emitter::emit() && {
     source_.close();
   }
   is_long ? emit_long_sink(sink) : emit_sink_stores(sink);
-  if (block_.cluster > 1) source_.line("__cluster_barrier_wait();");
 
-  std::string attributes = fmt::format("__launch_bounds__({}, {})", block_.threads, block_.resident);
-  if (block_.cluster > 1) attributes += fmt::format(" __cluster_dims__({}, 1, 1)", block_.cluster);
-  Launch launch = std::move(source_).finish(attributes);
-  if (block_.cluster > 1) launch.source = "#include \"cluster.cuh\"\n" + launch.source;
-  launch.cluster = block_.cluster;
+  Launch launch = std::move(source_).finish(fmt::format("__launch_bounds__({}, {})", block_.threads, block_.resident));
   launch.source =
       (block_.chains.empty() ? "" : "#include \"butterfly.cuh\"\n") + ("#include \"reduce.cuh\"\n\n" + launch.source);
-  launch.blocks = ceil_div(point_count(kernel_.batch), block_.rows) * block_.cluster;
+  launch.blocks = ceil_div(point_count(kernel_.batch), block_.rows);
   launch.threads = block_.threads;
   launch.shared_bytes = block_.shared_bytes;
   return launch;

@@ -43,11 +43,11 @@ std::vector<Tuning> tuning_candidates(const Plan& plan, const Step& step) {
   const Block usual = shape_block(plan, *kernel, {});
   std::set<std::string> sources{emit_kernel(plan, *kernel, {}).source};
   for (const int radix : {8, 16, 32}) {
-    for (const int quarters : {1, 2, 4, 8}) {
-      Tuning tuning{radix, std::max(usual.rows * quarters / 4, 1), 0, usual.cluster * 4 / quarters};
-      const int blocks = shape_block(plan, *kernel, tuning).resident;
+    for (const int rows : {usual.rows / 4, usual.rows / 2, usual.rows, usual.rows * 2}) {
+      if (rows == 0) continue;
+      const int blocks = shape_block(plan, *kernel, {radix, rows}).resident;
       for (const int resident : {blocks, blocks * 4 / 3}) {
-        tuning.blocks = resident;
+        const Tuning tuning{radix, rows, resident};
         if (sources.insert(emit_kernel(plan, *kernel, {true, tuning}).source).second) candidates.push_back(tuning);
       }
     }

@@ -11,10 +11,9 @@ namespace wavefuse::core {
 
 // Choices that change a kernel's speed and nothing else. Zero leaves one to the generator.
 struct Tuning {
-  int radix = 0;    // the most points that a thread transforms at once
-  int rows = 0;     // batch rows to a block
-  int blocks = 0;   // how many must fit on a multiprocessor, which caps their registers
-  int cluster = 0;  // blocks to a row that is too large for one
+  int radix = 0;   // the most points that a thread transforms at once
+  int rows = 0;    // batch rows to a block
+  int blocks = 0;  // how many must fit on a multiprocessor, which caps their registers
   friend bool operator==(const Tuning&, const Tuning&) = default;
 };
 

@@ -38,7 +38,6 @@ struct Launch {
   int threads = 32;
   std::int64_t shared_bytes = 0;  // for `extern __shared__ double2 shared[]`
   std::vector<Argument> arguments;
-  int cluster = 1;  // as the source's __cluster_dims__ says
 };
 
 struct GeneratedStep {

@@ -13,7 +13,7 @@ constexpr std::int64_t sampled_groups = 6;
 std::int64_t count_cycles(const Chain& chain, std::int64_t group) {
   std::int64_t cycles = 0;
   for (const Round& round : chain.rounds) {
-    const std::int64_t lanes = std::min(chain.items(round), group * sampled_groups);
+    const std::int64_t lanes = std::min(chain.size_of(round.lanes), group * sampled_groups);
     for (std::int64_t first = 0; first < lanes; first += group) {
       std::array<int, bank_bytes> hits{};
       int worst = 0;
@@ -37,7 +37,7 @@ void pad_tile(Chain& chain, std::int64_t element_bytes) {
   std::vector<int> order = chain.rounds.front().lanes;
   order.insert(order.end(), chain.rounds.front().registers.begin(), chain.rounds.front().registers.end());
   const std::int64_t group = bank_bytes / element_bytes;
-  const std::int64_t most = chain.items(chain.rounds.front()) * chain.registers(chain.rounds.front()) * 9 / 8;
+  const std::int64_t most = chain.size_of(order) * 9 / 8;
   const auto cost = [&](const Sizes& padding) {
     chain.elements = 1;
     for (std::size_t i = 0; i < order.size(); i++) {

@@ -33,9 +33,11 @@ int count_devices() {
 DeviceInfo describe_device(int index) {
   cudaDeviceProp card{};
   check(cudaGetDeviceProperties(&card, index), "looking for GPUs");
-  return {fmt::format("cuda:{}", index), card.name, static_cast<std::int64_t>(card.totalGlobalMem),
-          gpu_limits(card.major * 10 + card.minor, card.multiProcessorCount,
-                     static_cast<std::int64_t>(card.sharedMemPerBlockOptin), card.l2CacheSize)};
+  return {fmt::format("cuda:{}", index),
+          card.name,
+          static_cast<std::int64_t>(card.totalGlobalMem),
+          {true, card.major * 10 + card.minor, card.multiProcessorCount,
+           static_cast<std::int64_t>(card.sharedMemPerBlockOptin), card.l2CacheSize}};
 }
 
 class CudaBackend final : public Backend {

@@ -3,10 +3,8 @@
 #include <algorithm>
 
 #include "passes/inliner.hpp"
-#include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
 #include "passes/tile_budget.hpp"
-#include "plan/linked_phases.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -36,18 +34,6 @@ Index without_needless_clamp(const Index& index, std::int64_t extent) {
   if (index.terms().size() != 1 || index.terms()[0].atom.kind != Atom::Kind::clamp) return index;
   const Index free = *index.terms()[0].atom.operand * index.terms()[0].coefficient + index.constant();
   return lies_within(free, extent) == true ? free : index;
-}
-
-// A cluster can run only transforms that hand their results on in registers, from the loads to the stores.
-bool suits_a_cluster(Kernel kernel, const DeviceLimits& limits) {
-  const Phase& head = kernel.phases.front();
-  const auto* transform = std::get_if<Transform>(&head.work);
-  if (transform == nullptr || transform->axes.size() != head.axes.size() || kernel.accumulation) return false;
-  Sizes lengths;
-  for (const Variable axis : head.axes) lengths.push_back(axis.extent);
-  if (!fits_a_cluster(lengths, size_of(head.program[head.value].dtype), limits)) return false;
-  align_sink(kernel);
-  return link_phases(kernel, 0).feeds_sink();
 }
 
 }  // namespace
@@ -226,10 +212,9 @@ std::string Draft::objection(const Memory& memory, const DeviceLimits& limits) c
   const std::int64_t stored_bytes = point_count(sink_axes_) * size_of((*graph_)[root_].dtype);
   bool fits = on_chip_bytes(kernel) <= budget.most + budget.most / 8 && stored_bytes <= 4 * budget.most;
   if (serial_ && limits.gpu) fits = fits && stored_bytes <= most_accumulator_bytes;
-  const bool clustered = !fits && suits_a_cluster(kernel, limits);
   for (const Member& member : members_) {
     const std::int64_t points = point_count(member.axes) * point_count(member.over);
-    fits = clustered || (fits && (point_count(member.axes) == 1 || points <= budget.most / 2));
+    fits = fits && (point_count(member.axes) == 1 || points <= budget.most / 2);
     if (fits && rows * points > count_of((*graph_)[(*graph_)[member.node].args[0]]) * 3 / 2 + points) {
       return "fusing it with what reads its result would compute it several times";
     }

@@ -202,50 +202,12 @@ bool is_alone(const Graph& graph, const std::vector<std::vector<NodeId>>& users,
   return input != nullptr && input->strides.empty() && users[id].empty();
 }
 
-// The transform over the same axes that alone reads this one's result, through maps and nothing else.
-std::optional<NodeId> next_transform(const Graph& graph, const std::vector<std::vector<NodeId>>& users, NodeId id) {
-  std::set<NodeId> frontier(users[id].begin(), users[id].end());
-  while (!frontier.empty()) {
-    const NodeId next = frontier.extract(frontier.begin()).value();
-    const Node& node = graph[next];
-    if (node.shape != graph[id].shape) break;
-    if (const auto* fft = node.as<op::Fft>()) {
-      const bool same =
-          fft->kind == FftKind::inverse && fft->axes == graph[id].as<op::Fft>()->axes && node.dtype == graph[id].dtype;
-      return same && frontier.empty() ? std::optional(next) : std::nullopt;
-    }
-    if ((node.as<op::Map>() == nullptr && node.as<op::Reshape>() == nullptr) || users[next].empty()) break;
-    frontier.insert(users[next].begin(), users[next].end());
-  }
-  return std::nullopt;
-}
-
-// A cluster turns three passes into one. It leaves a spectrum in an order that stores badly, so only pairs use it.
-std::set<NodeId> find_cluster_pairs(const Graph& graph, const std::vector<std::vector<NodeId>>& users,
-                                    const DeviceLimits& limits) {
-  std::set<NodeId> paired;
-  for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
-    const Node& node = graph[id];
-    const auto* fft = node.as<op::Fft>();
-    if (fft == nullptr || fft->kind != FftKind::forward) continue;
-    const int first = *std::min_element(fft->axes.begin(), fft->axes.end());
-    const Sizes lengths = sizes_of(Shape(node.shape.begin() + first, node.shape.end()));
-    const bool fills_device = bytes_of(node) >= limits.processors * tile_budget(limits).most;
-    if (lengths.size() != fft->axes.size() || !fills_device || !fits_a_cluster(lengths, size_of(node.dtype), limits))
-      continue;
-    if (const auto inverse = next_transform(graph, users, id)) paired.insert({id, *inverse});
-  }
-  return paired;
-}
-
 }  // namespace
 
 Graph lower_transforms(const Graph& graph, const DeviceLimits& limits, Transforms choice) {
   const auto users = find_users(graph);
-  const std::set<NodeId> clustered =
-      choice == Transforms::library ? std::set<NodeId>{} : find_cluster_pairs(graph, users, limits);
   return rewrite(graph, [&](Builder& builder, Node node, NodeId id) {
-    if (node.as<op::Fft>() == nullptr || clustered.contains(id)) return builder.add(std::move(node));
+    if (node.as<op::Fft>() == nullptr) return builder.add(std::move(node));
     // Its precision is settled, and must not change when it meets a literal.
     node.args[0] = builder.cast(node.args[0], builder[node.args[0]].dtype);
     Planner planner(builder, limits, node);

@@ -21,9 +21,7 @@ Plan plan_whole(const Graph& graph, const DeviceLimits& limits, const PlanOption
 
 }  // namespace
 
-Plan make_plan(const Graph& graph, const DeviceLimits& device, const PlanOptions& options) {
-  DeviceLimits limits = device;
-  if (!options.clusters) limits.cluster_blocks = 1;
+Plan make_plan(const Graph& graph, const DeviceLimits& limits, const PlanOptions& options) {
   Plan plan = plan_whole(graph, limits, options);
   if (!limits.gpu || !options.fuse || !options.tiles || plan.steps.size() < 2) return plan;
   if (auto tile = tile_for_cache(graph, limits)) {
@@ -36,7 +34,6 @@ Plan make_plan(const Graph& graph, const DeviceLimits& device, const PlanOptions
 std::vector<PlanOptions> plan_candidates(const DeviceLimits& limits) {
   std::vector<PlanOptions> candidates{{}, {true, Transforms::generated}, {true, Transforms::library}};
   if (limits.gpu) candidates.push_back({.tiles = false});
-  if (limits.cluster_blocks > 1) candidates.push_back({.clusters = false});
   return candidates;
 }
 

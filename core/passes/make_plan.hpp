@@ -18,12 +18,11 @@ enum class Transforms : std::uint8_t {
 struct PlanOptions {
   bool fuse = true;  // if not, each stage's result goes to memory and transforms go to the library
   Transforms transforms = Transforms::best;
-  bool clusters = true;  // a transform may span several blocks' shared memory
-  bool tiles = true;     // several steps may run on one part of the batch at a time, which the L2 cache holds
+  bool tiles = true;  // several steps may run on one part of the batch at a time, which the L2 cache holds
 };
 
 // Runs every pass. All of the graph's lengths must be known.
-Plan make_plan(const Graph& graph, const DeviceLimits& device, const PlanOptions& options = {});
+Plan make_plan(const Graph& graph, const DeviceLimits& limits, const PlanOptions& options = {});
 
 // The options that are worth timing against each other. The first is the default.
 std::vector<PlanOptions> plan_candidates(const DeviceLimits& limits);

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstdint>
 
-#include "graph/extent.hpp"
 #include "plan/limits.hpp"
 
 namespace wavefuse::core {
@@ -22,14 +21,6 @@ inline TileBudget tile_budget(const DeviceLimits& limits) {
   // A quarter is left for padding against bank conflicts.
   const auto most = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(limits.tile_bytes * 3 / 4)));
   return {std::min<std::int64_t>(most, 64 << 10), most, 64, 32};
-}
-
-// A cluster's blocks split the first axis, which must have a full radix for them to share.
-// With only one block to a multiprocessor nothing hides its waits, and three passes through memory are faster.
-inline bool fits_a_cluster(const Sizes& lengths, std::int64_t element_bytes, const DeviceLimits& limits) {
-  const std::int64_t bytes = element_count(lengths) * element_bytes;
-  return std::has_single_bit(static_cast<std::uint64_t>(bytes)) && lengths.front() >= 16 && bytes > limits.tile_bytes &&
-         bytes <= tile_budget(limits).preferred * limits.cluster_blocks;
 }
 
 }  // namespace wavefuse::core

@@ -6,7 +6,7 @@
 namespace wavefuse::core {
 namespace {
 
-// Each lane has about two arrays in use, and a cache in two halves keeps some lines in both.
+// All lanes' tiles must fit at once, and a cache in two halves keeps some lines in both.
 constexpr std::int64_t tiles_in_cache = 6;
 
 enum class Role : std::uint8_t { unused, by_row, shared };
@@ -66,8 +66,9 @@ std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const 
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
     if (!is_view(graph[id])) widest = std::max(widest, row_bytes(id));
   }
-  tiles.rows = limits.cache_bytes / tiles_in_cache / widest;
-  if (tiles.rows == 0 || widest * tiles.total_rows < 2 * limits.cache_bytes) return std::nullopt;
+  if (widest > limits.cache_bytes / tiles_in_cache || widest * tiles.total_rows < 2 * limits.cache_bytes)
+    return std::nullopt;
+  tiles.rows = std::max<std::int64_t>(limits.cache_bytes / tiles_in_cache * 3 / 4 / widest, 1);
   tiles.rows = ceil_div(tiles.total_rows, tiles.count());
   for (const NodeId id : graph.inputs) tiles.input_row_bytes.push_back(row_bytes(id));
   for (const NodeId id : graph.outputs) tiles.output_row_bytes.push_back(row_bytes(id));

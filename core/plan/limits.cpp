@@ -7,16 +7,6 @@
 
 namespace wavefuse::core {
 
-DeviceLimits gpu_limits(int arch, int processors, std::int64_t shared_bytes, std::int64_t cache_bytes) {
-  const int cluster_blocks = arch >= 90 && shared_bytes >= 200 << 10 ? 8 : 1;
-  return {.gpu = true,
-          .arch = arch,
-          .processors = processors,
-          .tile_bytes = shared_bytes,
-          .cache_bytes = cache_bytes,
-          .cluster_blocks = cluster_blocks};
-}
-
 DeviceLimits typical_gpu(std::string_view arch) {
   struct Card {
     int arch;
@@ -35,7 +25,7 @@ DeviceLimits typical_gpu(std::string_view arch) {
   std::string names;
   for (const Card& card : cards) {
     const std::string name = "sm_" + std::to_string(card.arch);
-    if (name == arch) return gpu_limits(card.arch, card.processors, card.shared_kib << 10, card.cache_mib << 20);
+    if (name == arch) return {true, card.arch, card.processors, card.shared_kib << 10, card.cache_mib << 20};
     names += (names.empty() ? "" : ", ") + name;
   }
   reject("'" + std::string(arch) + "' is not a known GPU architecture", "use one of " + names);

@@ -12,11 +12,8 @@ struct DeviceLimits {
   int processors = 1;            // multiprocessors, or CPU threads
   std::int64_t tile_bytes = 0;   // what one batch row of a kernel may hold on chip: shared memory, or a CPU cache
   std::int64_t cache_bytes = 0;  // the last-level cache
-  int cluster_blocks = 1;        // how many blocks can reach each other's shared memory
   bool real_transforms = false;  // a kernel's phases may be real transforms, and of any length
 };
-
-DeviceLimits gpu_limits(int arch, int processors, std::int64_t shared_bytes, std::int64_t cache_bytes);
 
 // A typical card of an architecture such as "sm_90", for planning without one. Rejects other names.
 DeviceLimits typical_gpu(std::string_view arch);

@@ -38,18 +38,16 @@ void prepare(Fiber& fiber) {
 
 }  // namespace
 
-void run_cluster(Position& position, unsigned first_block, bool reversed, const std::function<void()>& kernel) {
-  const unsigned threads = position.block_size * position.cluster;
+void run_block(Position& position, bool reversed, const std::function<void()>& kernel) {
+  const unsigned threads = position.block_size;
   while (scheduler.fibers.size() < threads) scheduler.fibers.push_back(std::make_unique_for_overwrite<Fiber>());
   for (unsigned thread = 0; thread < threads; thread++) prepare(*scheduler.fibers[thread]);
   scheduler.kernel = &kernel;
   position.barrier = [] { swapcontext(&scheduler.running->context, &scheduler.context); };
   for (scheduler.finished = 0; scheduler.finished == 0;) {
     for (unsigned turn = 0; turn < threads; turn++) {
-      const unsigned thread = reversed ? threads - 1 - turn : turn;
-      position.thread = thread % position.block_size;
-      position.block = first_block + thread / position.block_size;
-      scheduler.running = scheduler.fibers[thread].get();
+      position.thread = reversed ? threads - 1 - turn : turn;
+      scheduler.running = scheduler.fibers[position.thread].get();
       swapcontext(&scheduler.context, &scheduler.running->context);
     }
   }

@@ -11,11 +11,10 @@ struct Position {
   unsigned block_size;
   unsigned grid_size;
   void (*barrier)();
-  unsigned cluster;
 };
 
-// Runs each of a cluster's threads up to its next barrier in turn, the last first if `reversed`. So a missing barrier
+// Runs each of the block's threads up to its next barrier in turn, the last first if `reversed`. So a missing barrier
 // shows as a wrong result. Throws if some threads finish while others wait.
-void run_cluster(Position& position, unsigned first_block, bool reversed, const std::function<void()>& kernel);
+void run_block(Position& position, bool reversed, const std::function<void()>& kernel);
 
 }  // namespace wavefuse::emulator

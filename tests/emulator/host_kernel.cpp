@@ -27,20 +27,12 @@ std::string read_file(const std::filesystem::path& path) {
   return text.str();
 }
 
-std::string for_the_host(std::string source) {
-  constexpr std::string_view declaration = "extern __shared__ double2 shared[];";
-  for (auto at = source.find(declaration); at != std::string::npos; at = source.find(declaration)) {
-    source.replace(at, declaration.size(), "\n#define shared cluster_memory[blockIdx.x % position.cluster]\n");
-  }
-  return source;
-}
-
 }  // namespace
 
 HostKernel::HostKernel(const core::Launch& launch) {
   const std::string text =
       fmt::format("{}\n{}\nextern \"C\" void enter(const unsigned long long* slots) {{ call_kernel({}, slots); }}\n",
-                  read_file(PRELUDE), for_the_host(core::with_headers(launch.source)), launch.entry);
+                  read_file(PRELUDE), core::with_headers(launch.source), launch.entry);
   std::string folder = std::filesystem::temp_directory_path() / "wavefuse-emulator-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr) throw std::runtime_error("cannot create " + folder);
   const std::string library = folder + "/kernel.so";
@@ -65,15 +57,14 @@ void HostKernel::run(const core::Launch& launch, const std::vector<std::uint64_t
   static std::mutex one_at_a_time;
   const std::lock_guard lock(one_at_a_time);
   auto& position = *static_cast<Position*>(dlsym(library_.get(), "position"));
-  auto* const shared = static_cast<unsigned char*>(dlsym(library_.get(), "cluster_memory"));
+  auto* const shared = static_cast<unsigned char*>(dlsym(library_.get(), "shared"));
   const auto enter = reinterpret_cast<void (*)(const std::uint64_t*)>(dlsym(library_.get(), "enter"));
   position.block_size = launch.threads;
   position.grid_size = launch.blocks;
-  position.cluster = launch.cluster;
-  std::memset(shared, 0xff, shared_capacity * launch.cluster);
-  for (unsigned block = 0; block < position.grid_size; block += position.cluster) {
+  std::memset(shared, 0xff, shared_capacity);
+  for (position.block = 0; position.block < position.grid_size; position.block++) {
     std::memset(shared, 0xff, launch.shared_bytes);  // NaN, for whatever is read before it is written
-    run_cluster(position, block, block / position.cluster % 2 == 1, [&] { enter(arguments.data()); });
+    run_block(position, position.block % 2 == 1, [&] { enter(arguments.data()); });
   }
   if (std::any_of(shared + launch.shared_bytes, shared + shared_capacity,
                   [](unsigned char byte) { return byte != 0xff; })) {

@@ -23,7 +23,6 @@ struct Position {
     unsigned x;
   } thread, block, block_size, grid_size;
   void (*barrier)();
-  unsigned cluster;
 };
 Position position;
 #define threadIdx position.thread
@@ -31,16 +30,7 @@ Position position;
 #define blockDim position.block_size
 #define gridDim position.grid_size
 
-double2 cluster_memory[8][1 << 14];
-#define __cluster_dims__(...)
-
-inline void* __cluster_map_shared_rank(void* own, int rank) {
-  return static_cast<char*>(own) + (rank - int(blockIdx.x % position.cluster)) * int(sizeof cluster_memory[0]);
-}
-// Every barrier here holds the whole cluster.
-inline void __cluster_barrier_arrive() {}
-inline void __cluster_barrier_arrive_relaxed() {}
-inline void __cluster_barrier_wait() { position.barrier(); }
+double2 shared[1 << 14];
 
 inline void __syncthreads() { position.barrier(); }
 

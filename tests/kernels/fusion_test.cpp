@@ -131,7 +131,7 @@ TEST_CASE("a new signal length changes no kernel's text") {
 }
 
 TEST_CASE("passes of a transform run in place, in the output") {
-  for (const Sizes& sizes : {Sizes{64, 1 << 20}, Sizes{4, 4096, 4096}, Sizes{4, 256, 256, 256}}) {
+  for (const Sizes& sizes : {Sizes{1024, 65536}, Sizes{4, 4096, 4096}, Sizes{4, 256, 256, 256}}) {
     Axes axes(sizes.size() - 1);
     std::iota(axes.begin(), axes.end(), 1);
     CHECK(make_plan(filter_graph(sizes, axes), typical_gpu("sm_90")).arena_bytes == 0);

@@ -162,7 +162,7 @@ Graph graph_of(const std::function<NodeId(Builder&)>& build) {
 void check(const Graph& graph, const Expected& expected) {
   const PlanOptions generated{true, Transforms::generated};
   DeviceLimits card = typical_gpu(expected.arch);
-  if (expected.processors > 0) card.processors = expected.processors;
+
   if (expected.cache_bytes > 0) {
     card.cache_bytes = expected.cache_bytes;
     CHECK(make_plan(graph, card, generated).tiles.has_value());
@@ -174,7 +174,7 @@ void check(const Graph& graph, const Expected& expected) {
     for (const PlanOptions& options : {generated, PlanOptions{false}}) {
       const DeviceLimits& own = device->info().limits;
       // A smaller card than the one that the case is for runs it in its own way.
-      const bool can_pose = own.tile_bytes >= card.tile_bytes && own.cluster_blocks >= card.cluster_blocks;
+      const bool can_pose = own.tile_bytes >= card.tile_bytes;
       const Plan plan = make_plan(graph, own.gpu && can_pose ? card : own, options);
       const auto needs_cufft = [](const Step& step) { return std::holds_alternative<LibraryFft>(step.work); };
       if (is_emulator(*device) && (!options.fuse || std::any_of(plan.steps.begin(), plan.steps.end(), needs_cufft)))

@@ -39,8 +39,7 @@ struct Expected {
   int kernels = 0;  // on an H100, if not 0
   std::string arch = "sm_90";
   int skew = 0;
-  int processors = 0;            // if not 0, plan as though the card had this few, so that a small case fills it
-  std::int64_t cache_bytes = 0;  // likewise
+  std::int64_t cache_bytes = 0;  // if not 0, plan for a cache this small, and expect tiles
 };
 // To 1e-6 in single precision and 1e-14 in double.
 void check(const Graph& graph, const Expected& expected = {});

@@ -70,13 +70,6 @@ TEST_CASE("in several passes, the turn from forward to inverse is one kernel") {
                 DType::float32);
 }
 
-TEST_CASE("a cluster of blocks filters in one pass what one block cannot hold") {
-  check(filter_graph({2, 65536}, {1}), {.kernels = 1, .processors = 2});
-  check(filter_graph({2, 128, 256}, {1, 2}), {.kernels = 1, .processors = 2});
-
-  check(filter_graph({16, 32, 32}, {0, 1, 2}, DType::float64), {.kernels = 1, .processors = 2});
-}
-
 TEST_CASE("large prime factors") {
   check_filters(
       {{{3, 131}, {1}, 1}, {{2, 4099}, {1}, 1}, {{262, 6}, {0}, 1}, {{2, 5999}, {1}, 1}, {{3, 17, 38}, {1, 2}, 0}},

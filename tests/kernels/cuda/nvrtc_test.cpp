@@ -9,7 +9,7 @@ namespace {
 
 TEST_CASE("generated kernels fit and compile on each architecture") {
   const std::vector<Graph> graphs{filter_graph({9, 64, 128}, {1, 2}),
-                                  filter_graph({9, 1000}, {1}, DType::float64, true), filter_graph({64, 65536}, {1}),
+                                  filter_graph({9, 1000}, {1}, DType::float64, true),
                                   psd_graph(1 << 20, 1024, 512, true), graph_of([](Builder& b) {
                                     const NodeId x = b.input(DType::float32, {9000});
                                     return b.scatter(b.scan(x, 0, {{1, 2, 1, 1, 0.4, 0.3}}), x, 7);
