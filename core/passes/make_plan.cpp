@@ -11,6 +11,7 @@ Plan plan_whole(const Graph& graph, const DeviceLimits& limits, const PlanOption
   if (!options.fuse) lowered = separate_stages(lowered);
   lowered = lower_convolutions(lowered, limits);
   lowered = lower_transforms(lowered, limits, options.fuse ? options.transforms : Transforms::library);
+  lowered = store_searched(lowered);
   lowered = split_reductions(lowered, limits);
   lowered = store_operands(lowered);
 

@@ -20,6 +20,9 @@ Graph separate_stages(const Graph& graph);
 Graph lower_convolutions(const Graph& graph, const DeviceLimits& limits);
 // Afterwards each transform either fits on chip or is one library call.
 Graph lower_transforms(const Graph& graph, const DeviceLimits& limits, Transforms choice);
+// Writes to memory what an argmax searches. It looks for the element that equals the maximum, and two computations of
+// one value may round differently.
+Graph store_searched(const Graph& graph);
 // Afterwards each reduction is short, so that sums are accurate, parallel and always in the same order.
 Graph split_reductions(const Graph& graph, const DeviceLimits& limits);
 // Writes to memory each output, and each argument of an operation that works on whole buffers.

@@ -71,7 +71,7 @@ def elementwise(draw, x):
                 {"expr": "sqrt(1 + abs2(_)) * exp(1j * index(-1))"},
                 lambda a: np.hypot(1, abs(a)) * np.exp(1j * np.arange(a.shape[-1])),
             ),
-            ({"expr": "max(real(_), 0) - log(1 + abs(_))"}, lambda a: np.maximum(a.real, 0) - np.log1p(abs(a))),
+            ({"expr": "max(real(_), 0) - log(2 + abs(_))"}, lambda a: np.maximum(a.real, 0) - np.log(2 + abs(a))),
         ]
     )
     return Step([stage], reference)

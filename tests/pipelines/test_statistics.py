@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import scipy.signal
-from references import binned, cfar, peak_places
+from references import binned, cfar, channelize, peak_places
 from support import FLOATING, REAL, Case, noise, wide
 
 LINES = [((1,), 0), ((3, 16), -1), ((13, 2), 0), ((2, 5003), 1)]
@@ -76,6 +76,13 @@ def test_peak_coordinates_and_refinement(backend):
             ),
         ]
     )
+
+
+def test_peak_of_a_value_that_could_be_computed_twice(backend):
+    x = noise((2, 3, 640))
+    bank = channelize(wide(x), 3, 8)
+    stages = [{"channelize": 3}, "detrend", {"peak": {"axes": [1]}}]
+    backend.check([Case(stages, x, peak_places(abs(bank - bank.mean(-1, keepdims=True)), [1]), np.int64)])
 
 
 def test_whole_coordinates_are_exact(backend):
