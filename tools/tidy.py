@@ -1,6 +1,6 @@
 """tidy.py [PATTERN] runs clang-tidy on the files of build/compile_commands.json whose paths match.
 
-Most of clang-tidy's time goes on the standard library's headers, so files with the same flags are read as one.
+Most of clang-tidy's time goes on the standard library's headers, so a folder's files are read as one.
 """
 
 import json
@@ -19,19 +19,19 @@ BUILD = ROOT / "build"
 Flags = tuple[str, ...]
 
 
-def batches(pattern: str) -> dict[Flags, list[str]]:
-    """The files by the flags that change their meaning."""
-    found: dict[Flags, list[str]] = defaultdict(list)
+def batches(pattern: str) -> list[tuple[Flags, list[str]]]:
+    """Each folder's files, by the flags that change their meaning."""
+    found: dict[tuple[Flags, Path], dict[str, None]] = defaultdict(dict)
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
         flags = tuple(word for word in words if re.match(r"-(D(?!\w+_EXPORTS$)|I|isystem|std)", word))
         path = Path(entry["file"])
         members = re.findall(r'#include "(.*)"', path.read_text()) if path.parent.name == "Unity" else [str(path)]
-        for file in members:
-            ours = file.startswith(str(ROOT)) and not file.startswith(str(BUILD))
-            if ours and file.endswith((".c", ".cpp")) and re.search(pattern, file) and file not in found[flags]:
-                found[flags].append(file)
-    return {(*flags, "-xc" if files[0].endswith(".c") else "-xc++"): files for flags, files in found.items() if files}
+        for file in map(Path, members):
+            language = {".c": "-xc", ".cpp": "-xc++"}.get(file.suffix)
+            if language and not file.is_relative_to(BUILD) and re.search(pattern, str(file.relative_to(ROOT))):
+                found[(*flags, language), file.parent][str(file)] = None
+    return [(flags, list(files)) for (flags, _), files in found.items()]
 
 
 def findings(flags: Flags, files: list[str]) -> str:
@@ -54,7 +54,7 @@ if __name__ == "__main__":
     work = batches(sys.argv[1] if len(sys.argv) > 1 else "")
     clean = bool(work)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        for text in pool.map(findings, work.keys(), work.values()):
+        for text in pool.map(lambda batch: findings(*batch), work):
             print(text, end="", flush=True)
             clean = clean and not text
     sys.exit(0 if clean else 1)
