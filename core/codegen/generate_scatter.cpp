@@ -8,9 +8,9 @@
 namespace wavefuse::core {
 namespace {
 
-constexpr int threads = 256;
+constexpr int scatter_threads = 256;
 
-constexpr auto kernels = R"(#include "scatter.cuh"
+constexpr auto scatter_kernels = R"(#include "scatter.cuh"
 
 extern "C" __global__ void
 scatter(int pass, const {0}* values, const {1}* bins, {0}* output, i64 count, u64* limbs, unsigned* exponents,
@@ -38,16 +38,16 @@ GeneratedStep generate_scatter(const Plan& plan, const ScatterStep& step) {
   const std::int64_t copies = std::clamp<std::int64_t>(std::min<std::int64_t>(count / 64, 1 << 18) / slots, 1, 128);
   const std::int64_t words = copies * limbs * slots;
 
-  const std::string source =
-      fmt::format(kernels, type_name(real_type(dtype)), type_name(plan.buffers[step.bins.buffer].dtype), parts, limbs);
+  const std::string source = fmt::format(scatter_kernels, type_name(real_type(dtype)),
+                                         type_name(plan.buffers[step.bins.buffer].dtype), parts, limbs);
   GeneratedStep result{{}, 8 * (words + slots)};
   for (const std::int64_t items : {words, count * parts, count * parts, slots}) {
     const std::int64_t blocks =
-        std::clamp<std::int64_t>(ceil_div(items, threads), 1, std::int64_t{16} * plan.limits.processors);
+        std::clamp<std::int64_t>(ceil_div(items, scatter_threads), 1, std::int64_t{16} * plan.limits.processors);
     result.launches.push_back({source,
                                "scatter",
                                blocks,
-                               threads,
+                               scatter_threads,
                                0,
                                {whole_number(std::ssize(result.launches)), argument::Address{step.values.buffer},
                                 argument::Address{step.bins.buffer}, argument::Address{step.output.buffer},

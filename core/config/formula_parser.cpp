@@ -15,13 +15,11 @@
 namespace wavefuse::core {
 namespace {
 
-using Kind = Formula::Kind;
-
 struct Function {
   std::string_view name;
   int op;
   std::size_t arity = 1;
-  Kind kind = Kind::map;
+  Formula::Kind kind = Formula::Kind::map;
 };
 
 constexpr std::array<Function, 26> functions{{{"abs", WF_MAP_ABS},
@@ -46,10 +44,10 @@ constexpr std::array<Function, 26> functions{{{"abs", WF_MAP_ABS},
                                               {"max", WF_MAP_MAX, 2},
                                               {"pow", WF_MAP_POWER, 2},
                                               {"where", WF_MAP_WHERE, 3},
-                                              {"index", 0, 1, Kind::index},
-                                              {"coord", 0, 1, Kind::coord},
-                                              {"size", 0, 1, Kind::size},
-                                              {"next_fast_len", 0, 1, Kind::next_fast_len}}};
+                                              {"index", 0, 1, Formula::Kind::index},
+                                              {"coord", 0, 1, Formula::Kind::coord},
+                                              {"size", 0, 1, Formula::Kind::size},
+                                              {"next_fast_len", 0, 1, Formula::Kind::next_fast_len}}};
 
 // Shared by a formula and the parameters that it uses.
 struct Budget {
@@ -123,7 +121,7 @@ class Parser {
     bool constant = true;
     for (const Formula& argument : node.arguments) {
       node.depth = std::max(node.depth, argument.depth + 1);
-      constant = constant && argument.kind == Kind::number;
+      constant = constant && argument.kind == Formula::Kind::number;
     }
     check_depth(node.depth);
     const auto value = constant ? evaluate(node, {}) : std::nullopt;
@@ -131,7 +129,7 @@ class Parser {
   }
   template <class... Arguments>
   Formula map(int op, Formula first, Arguments... rest) {
-    Formula node{.kind = Kind::map, .op = op, .offset = first.offset};
+    Formula node{.kind = Formula::Kind::map, .op = op, .offset = first.offset};
     node.arguments.push_back(std::move(first));
     (node.arguments.push_back(std::move(rest)), ...);
     return finished(std::move(node));
@@ -225,7 +223,7 @@ class Parser {
     }
     if (take("(")) return call(name, start);
     if (name == "pi") return number(Number::real(std::numbers::pi), start);
-    return finished({.kind = Kind::value, .name = name, .offset = start});
+    return finished({.kind = Formula::Kind::value, .name = name, .offset = start});
   }
 
   Formula literal(int start) {
@@ -294,8 +292,9 @@ class Parser {
     } while (take(","));
     if (!take(")")) unexpected("',' or ')'");
 
-    const bool about_array = node.kind == Kind::index || node.kind == Kind::coord || node.kind == Kind::size;
-    if (about_array && arguments.size() == 2 && arguments[0].kind == Kind::value) {
+    const bool about_array =
+        node.kind == Formula::Kind::index || node.kind == Formula::Kind::coord || node.kind == Formula::Kind::size;
+    if (about_array && arguments.size() == 2 && arguments[0].kind == Formula::Kind::value) {
       node.name = arguments[0].name;
       arguments.erase(arguments.begin());
     }

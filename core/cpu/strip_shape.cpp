@@ -17,7 +17,7 @@ struct Motion {
   double run = std::numeric_limits<double>::infinity();
 };
 
-struct Access {
+struct LoopAccess {
   std::vector<Motion> motions;  // for each loop, then for none
   double bytes;                 // of an element, or 0 for an index that addresses nothing
   double line_cost;
@@ -29,7 +29,7 @@ double lines_touched(double lines, double count, double stride) {
   return std::min(std::ceil(lines) * count, lines + (count - 1) * stride / line_bytes);
 }
 
-double access_cost(const Access& access, Motion row, double rows, Motion column, double columns) {
+double access_cost(const LoopAccess& access, Motion row, double rows, Motion column, double columns) {
   const double points = rows * columns;
   if (column.run < 8 || row.run <= 1) return 20;
   double cost = 60 / column.run + (row.run < rows ? 60 / columns : 0);
@@ -47,13 +47,13 @@ double access_cost(const Access& access, Motion row, double rows, Motion column,
   return cost + access.line_cost * lines_touched(lines, far.second, far.first) / points;
 }
 
-std::vector<Access> accesses_of(const Nest& nest, const Variables& loops) {
+std::vector<LoopAccess> accesses_of(const Nest& nest, const Variables& loops) {
   std::vector<std::vector<bool>> varying;
   for (const Variable loop : loops) varying.push_back(values_varying_with(nest.program, {loop}));
 
-  std::vector<Access> accesses;
+  std::vector<LoopAccess> accesses;
   const auto add = [&](const Index& index, BufferId buffer, std::int64_t bytes) {
-    Access& access = accesses.emplace_back(Access{{}, static_cast<double>(bytes), buffer < 0 ? 2.0 : 8.0});
+    LoopAccess& access = accesses.emplace_back(LoopAccess{{}, static_cast<double>(bytes), buffer < 0 ? 2.0 : 8.0});
     for (std::size_t i = 0; i < loops.size(); ++i) {
       access.motions.push_back({typical_stride(index, loops[i]), linear_run(index, loops[i], varying[i])});
     }
@@ -82,7 +82,7 @@ int piece_size(std::int64_t extent, std::int64_t limit) {
 }  // namespace
 
 StripShape choose_strip_shape(const Nest& nest, const Variables& loops) {
-  const std::vector<Access> accesses = accesses_of(nest, loops);
+  const std::vector<LoopAccess> accesses = accesses_of(nest, loops);
   const double strip_cost = 25.0 * static_cast<double>(nest.program.size() + 2);
   StripShape best;
   double least = std::numeric_limits<double>::infinity();
@@ -97,7 +97,7 @@ StripShape choose_strip_shape(const Nest& nest, const Variables& loops) {
       if (shape.rows == 1) return;
     }
     double cost = strip_cost / (shape.rows * shape.columns);
-    for (const Access& access : accesses) {
+    for (const LoopAccess& access : accesses) {
       cost += access_cost(access, access.motions[row], shape.rows, access.motions[column], shape.columns);
     }
     // Of shapes that cost the same, the first tried has the innermost loops.

@@ -12,7 +12,7 @@
 namespace wavefuse::core {
 namespace {
 
-Network* joined = nullptr;
+Network* joined_team = nullptr;
 
 bool has_company() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
@@ -24,17 +24,17 @@ bool has_company() {
 }  // namespace
 
 Network* join_team() {
-  if (joined != nullptr || !has_company()) return joined;
+  if (joined_team != nullptr || !has_company()) return joined_team;
   const std::string path = modules_folder() + "/libwavefuse_mpi.so";
   if (access(path.c_str(), F_OK) != 0) {
     reject("several processes were started, but this build has no MPI", "install libopenmpi-dev and build again");
   }
-  joined = reinterpret_cast<decltype(&wavefuse_network)>(open_library(path, "wavefuse_network", true).entry)();
-  return joined;
+  joined_team = reinterpret_cast<decltype(&wavefuse_network)>(open_library(path, "wavefuse_network", true).entry)();
+  return joined_team;
 }
 
 void leave_team() {
-  if (joined != nullptr) std::exchange(joined, nullptr)->leave();
+  if (joined_team != nullptr) std::exchange(joined_team, nullptr)->leave();
 }
 
 void together(Network* network, const std::function<void()>& work) {

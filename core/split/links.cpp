@@ -7,8 +7,6 @@ namespace {
 
 using Result = std::optional<Links>;
 
-bool contains(const Axes& axes, int axis) { return std::find(axes.begin(), axes.end(), axis) != axes.end(); }
-
 class Rules {
  public:
   Rules(const Graph& graph, const Node& node, int axis) : graph_(graph), node_(node), axis_(axis) {}

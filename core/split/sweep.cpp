@@ -12,8 +12,6 @@ namespace {
 
 constexpr std::int64_t longest_period = std::int64_t{1} << 22;
 
-bool contains(const Axes& axes, int axis) { return std::find(axes.begin(), axes.end(), axis) != axes.end(); }
-
 Flow scaled(Flow flow, int axis, std::int64_t times, std::int64_t over) {
   const std::int64_t indices = (Extent(flow.indices) * times).value();
   const std::int64_t period = (Extent(flow.period) * over).value();
