@@ -91,18 +91,29 @@ int rows_without_transforms(const Plan& plan, const Kernel& kernel) {
   return static_cast<int>(floor_power(std::min(results / point_count(first.axes), stores)));
 }
 
-int rows_with_transforms(const Block& block, std::int64_t element) {
+// What each multiprocessor gets of the kernel's data, or of the whole batch's if this is one tile of it.
+std::int64_t bytes_per_processor(const Plan& plan, const Kernel& kernel) {
+  const std::int64_t rows = point_count(kernel.batch) * (plan.tiles ? plan.tiles->count() : 1);
+  return rows * on_chip_bytes(kernel) / plan.limits.processors;
+}
+
+int rows_with_transforms(const Plan& plan, const Block& block, std::int64_t element) {
   const std::int64_t bytes = on_chip_bytes(block.kernel);
   // Small blocks wait less at their barriers.
   if (block.neighbours == Neighbours::apart) return static_cast<int>(floor_power((16 << 10) / bytes));
-  const std::int64_t filling = floor_power((32 << 10) / bytes);
+  // Wide rows use memory best, but not at the price of idle multiprocessors.
+  const std::int64_t share = bytes_per_processor(plan, block.kernel);
+  const std::int64_t filling = floor_power(std::clamp<std::int64_t>(share / 2, 8 << 10, 32 << 10) / bytes);
   const std::int64_t line = (block.neighbours == Neighbours::in_the_data ? 128 : 32) / element;
-  return static_cast<int>(std::max(filling, std::clamp(floor_power((72 << 10) / bytes), 32 / element, line)));
+  const std::int64_t fitting = floor_power(std::min<std::int64_t>(share, 72 << 10) / bytes);
+  return static_cast<int>(std::max(filling, std::clamp(fitting, 32 / element, line)));
 }
 
-// A larger radix takes more registers, so it is used only where it saves a round.
-int usual_radix(const Kernel& kernel, std::int64_t element) {
+// A larger radix takes more registers and fewer threads, so it is used only where it saves a round and the device is
+// full anyway.
+int usual_radix(const Plan& plan, const Kernel& kernel, std::int64_t element) {
   const int small = element > 8 ? 8 : 16;
+  if (element <= 8 && bytes_per_processor(plan, kernel) < 96 << 10) return small;
   for (const Phase& phase : kernel.phases) {
     const auto* transform = std::get_if<Transform>(&phase.work);
     if (transform == nullptr) continue;
@@ -142,13 +153,13 @@ Block shape_block(const Plan& plan, const Kernel& kernel, const Tuning& tuning) 
   for (const Phase& phase : kernel.phases) {
     if (std::holds_alternative<Transform>(phase.work)) element = std::max(element, element_bytes(phase));
   }
-  block.rows = element == 0 ? rows_without_transforms(plan, block.kernel) : rows_with_transforms(block, element);
+  block.rows = element == 0 ? rows_without_transforms(plan, block.kernel) : rows_with_transforms(plan, block, element);
   if (tuning.rows > 0) block.rows = tuning.rows;
   if (block.kernel.batch.empty()) block.rows = 1;
   for (;; block.rows /= 2) {
     block.threads = plain_threads;
     if (element > 0)
-      shape_transforms(plan, block, tuning.radix > 0 ? tuning.radix : usual_radix(kernel, element), element);
+      shape_transforms(plan, block, tuning.radix > 0 ? tuning.radix : usual_radix(plan, kernel, element), element);
     form_teams(plan, block);
     lay_out_shared_memory(block);
     if (block.shared_bytes <= plan.limits.tile_bytes || block.rows == 1) break;

@@ -12,7 +12,10 @@ namespace {
 
 unsigned long long current_context_id() {
   unsigned long long id = 0;
-  return WAVEFUSE_CALL(driver, cuCtxGetId)(nullptr, &id) == CUDA_SUCCESS ? id : 0;
+  const CUresult status = WAVEFUSE_CALL(driver, cuCtxGetId)(nullptr, &id);
+  if (status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_CONTEXT_IS_DESTROYED) return 0;
+  check(status, "selecting the GPU");
+  return id;
 }
 
 }  // namespace
