@@ -204,6 +204,17 @@ bool is_alone(const Graph& graph, const std::vector<std::vector<NodeId>>& users,
 
 }  // namespace
 
+std::string why_library(const Sizes& lengths, const DeviceLimits& limits, Transforms choice) {
+  if (choice == Transforms::library) return "this plan leaves every transform to the library";
+  if (!limits.gpu) return "it does not fit in the cache";
+  for (const std::int64_t length : lengths) {
+    if (const std::int64_t factor = largest_prime_factor(length); factor > largest_radix) {
+      return "the length " + std::to_string(length) + " has the prime factor " + std::to_string(factor);
+    }
+  }
+  return "fusing would save no pass over memory, or another of its lengths has a large prime factor";
+}
+
 Graph lower_transforms(const Graph& graph, const DeviceLimits& limits, Transforms choice) {
   const auto users = find_users(graph);
   return rewrite(graph, [&](Builder& builder, Node node, NodeId id) {

@@ -10,13 +10,18 @@ Plan plan_whole(const Graph& graph, const DeviceLimits& limits, const PlanOption
   Graph lowered = drop_empty(graph);
   if (!options.fuse) lowered = separate_stages(lowered);
   lowered = lower_convolutions(lowered, limits);
-  lowered = lower_transforms(lowered, limits, options.fuse ? options.transforms : Transforms::library);
+  const Transforms choice = options.fuse ? options.transforms : Transforms::library;
+  lowered = lower_transforms(lowered, limits, choice);
   lowered = store_searched(lowered);
   lowered = split_reductions(lowered, limits);
   lowered = store_operands(lowered);
 
   Plan plan = schedule(lowered, fuse(lowered, limits), limits);
   lay_out_memory(plan);
+  for (Step& step : plan.steps) {
+    if (const auto* fft = std::get_if<LibraryFft>(&step.work))
+      step.reason = why_library(lengths_of(*fft), limits, choice);
+  }
   return plan;
 }
 

@@ -20,6 +20,8 @@ Graph separate_stages(const Graph& graph);
 Graph lower_convolutions(const Graph& graph, const DeviceLimits& limits);
 // Afterwards each transform either fits on chip or is one library call.
 Graph lower_transforms(const Graph& graph, const DeviceLimits& limits, Transforms choice);
+// For `explain`: why that pass left a transform of these lengths to the library.
+std::string why_library(const Sizes& lengths, const DeviceLimits& limits, Transforms choice);
 // Writes to memory what an argmax searches. It looks for the element that equals the maximum, and two computations of
 // one value may round differently.
 Graph store_searched(const Graph& graph);

@@ -8,8 +8,6 @@ namespace {
 
 using Place = Buffer::Place;
 
-constexpr auto library_reason = "there is nothing to fuse with, or our kernels do not take this length";
-
 class Scheduler {
  public:
   Scheduler(const Graph& graph, const Fusion& fusion, const DeviceLimits& limits)
@@ -124,7 +122,7 @@ class Scheduler {
     if (count_of(node) == 0) return;
     if (const auto* fft = node.as<op::Fft>(); fft != nullptr && fft->library) {
       step.work = LibraryFft{fft->kind, fft->axes, operand(node.args[0]), operand(id)};
-      step.reason = library_reason;
+
     } else if (const auto* scan = node.as<op::Scan>()) {
       const auto state = node.args.size() > 1 ? std::optional(operand(node.args[1]).buffer) : std::nullopt;
       step.work = ScanStep{*scan, operand(node.args[0]), operand(id), state};

@@ -50,6 +50,13 @@ std::string describe_kernel(const Kernel& kernel, bool gpu) {
 
 }  // namespace
 
+Sizes lengths_of(const LibraryFft& fft) {
+  const Sizes& sizes = fft.kind == FftKind::real_inverse ? fft.output.sizes : fft.input.sizes;
+  Sizes lengths;
+  for (const int axis : fft.axes) lengths.push_back(sizes[axis]);
+  return lengths;
+}
+
 std::vector<BufferId> buffers_read(const Step& step) {
   return std::visit(
       Overloaded{[](const Kernel& kernel) { return buffers_loaded(kernel); },
@@ -110,11 +117,7 @@ std::string describe(const Plan& plan, const Step& step) {
           : "";
   return std::visit(Overloaded{[&](const Kernel& kernel) { return describe_kernel(kernel, gpu); },
                                [&](const LibraryFft& fft) {
-                                 const Sizes& sizes =
-                                     fft.kind == FftKind::real_inverse ? fft.output.sizes : fft.input.sizes;
-                                 Sizes lengths;
-                                 for (const int axis : fft.axes) lengths.push_back(sizes[axis]);
-                                 return (gpu ? "cuFFT: " : "FFTW: ") + transform_name(fft.kind, lengths);
+                                 return (gpu ? "cuFFT: " : "FFTW: ") + transform_name(fft.kind, lengths_of(fft));
                                },
                                [](const ScanStep&) -> std::string { return "scan"; },
                                [](const ScatterStep&) -> std::string { return "binned sum"; },

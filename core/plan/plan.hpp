@@ -99,6 +99,8 @@ struct Plan {
   std::optional<Tiles> tiles;  // only on a GPU
 };
 
+// The points along each transformed axis.
+Sizes lengths_of(const LibraryFft& fft);
 std::vector<BufferId> buffers_read(const Step& step);
 std::vector<BufferId> buffers_written(const Step& step);
 // For each step, the earlier ones that must finish first, in ascending order: those that write memory which it

@@ -1,0 +1,43 @@
+"""Arrays of more than 2^31 elements, which need a large GPU."""
+
+import json
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture
+def large_gpu(on_device, device):
+    if device != "cuda":
+        pytest.skip("too large to test on the CPU")
+    devices = json.loads(on_device("devices", "--json").stdout)["devices"]
+    if next(each["memory_bytes"] for each in devices if each["id"] == "cuda:0") < 70 * 2**30:
+        pytest.skip("this needs a GPU with 70 GiB")
+    return on_device
+
+
+def worst_round_trip_error(command, shape, formula, forward, inverse):
+    """The field is a formula of two small inputs, so that it exists only on the device."""
+    config = {
+        "inputs": {
+            "column": {"generate": "index(0)", "shape": [shape[0]] + [1] * (len(shape) - 1)},
+            "plane": {"generate": "random", "shape": shape[1:]},
+        },
+        "stages": [
+            {"expr": formula},
+            forward,
+            "normalize",
+            inverse,
+            {"expr": f"abs(_ - ({formula}))"},
+            {"reduce": {"op": "max", "axes": list(range(len(shape)))}},
+        ],
+        "outputs": {"worst": {}},
+    }
+    return np.asarray(command.results(config, ["worst"])[0]).item()
+
+
+def test_round_trips_of_billions_of_elements(large_gpu):
+    volume = {"rfft": {"axes": [0, 1, 2]}}
+    assert worst_round_trip_error(large_gpu, [1292] * 3, "1 + 0 * (column + plane)", volume, "irfft") < 2e-6
+    # These lengths take our own kernels, and a wrong row would show.
+    assert worst_round_trip_error(large_gpu, [2100, 1024, 1024], "sin(column) * plane", volume, "irfft") < 2e-6
