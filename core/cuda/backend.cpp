@@ -4,6 +4,7 @@
 #include "cuda/compiler.hpp"
 #include "cuda/device.hpp"
 #include "cuda/libraries.hpp"
+#include "cuda/spread_transform.hpp"
 
 namespace wavefuse::core::cuda {
 namespace {
@@ -40,7 +41,7 @@ DeviceInfo describe_device(int index) {
            static_cast<std::int64_t>(card.sharedMemPerBlockOptin), card.l2CacheSize}};
 }
 
-class CudaBackend final : public Backend {
+class CudaBackend final : public Backend, public Spreader {
  public:
   std::string versions() override {
     int runtime = 0;
@@ -57,6 +58,10 @@ class CudaBackend final : public Backend {
     std::vector<DeviceInfo> all(count_devices());
     for (std::size_t i = 0; i < all.size(); i++) all[i] = describe_device(static_cast<int>(i));
     return all;
+  }
+
+  std::unique_ptr<SpreadTransform> spread(const std::vector<int>& devices, const SpreadShape& shape) override {
+    return spread_transform(devices, shape);
   }
 
   std::unique_ptr<Device> open(int index, int /*threads*/) override {

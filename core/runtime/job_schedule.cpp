@@ -123,6 +123,9 @@ JobSchedule schedule_job(const Job& job, const RunOptions& options, const Device
     result.description = job.describe(again);
     schedule_described(job, result, options);
   }
+  if (options.network == nullptr && split.workers > 1 && options.chunk == 0 && result.pipe < 0) {
+    result.spread = plan_spread(work_of(job, result.description), split);
+  }
   check_memory(result.schedule, result.description.graph, options);
   return result;
 }

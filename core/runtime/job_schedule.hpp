@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/run.hpp"
-#include "split/plan_sweeps.hpp"
+#include "split/plan_spread.hpp"
 
 namespace wavefuse::core {
 
@@ -13,6 +13,7 @@ struct JobSchedule {
   // With a pipe, only its own sweep is scheduled. This is left for when its length is known.
   std::optional<Workload> after_pipe;
   int pipe = -1;
+  std::optional<SpreadPlan> spread;  // a better way than `schedule`, if the GPUs can take it
 };
 
 // Whether it is plain, without planning, that the job is best run whole.

@@ -71,7 +71,7 @@ void Lane::reserve(std::size_t bytes) {
   device_ = shared ? *shared : device_memory_->span();
 }
 
-void Lane::load(Chunk chunk) {
+void Lane::load(Chunk chunk, Shares shares) {
   chunk_ = std::move(chunk);
   program_.reset();
   program_ = worker_.program_for(chunk_);
@@ -85,7 +85,9 @@ void Lane::load(Chunk chunk) {
   for (std::size_t slot = 0; slot < graph.inputs.size(); ++slot)
     input_bytes_ += moves(slot) ? padded(graph.inputs[slot]) : 0;
   used_bytes_ = input_bytes_;
-  for (const NodeId output : graph.outputs) used_bytes_ += padded(output);
+  const auto stays = [&](std::size_t slot) { return chunk_.outputs[slot].product == Chunk::Output::to_share; };
+  for (std::size_t slot = 0; slot < graph.outputs.size(); ++slot)
+    used_bytes_ += stays(slot) ? 0 : padded(graph.outputs[slot]);
   reserve(used_bytes_);
 
   std::size_t offset = 0;
@@ -93,20 +95,33 @@ void Lane::load(Chunk chunk) {
     bound.push_back(device_.subspan(offset, bytes_of(graph[id])));
     return host_.subspan(std::exchange(offset, offset + padded(id)), bound.back().bytes());
   };
+  const auto bind_share = [&](NodeId id, DeviceSpan share, std::vector<DeviceSpan>& bound) {
+    if (std::cmp_less(share.bytes(), bytes_of(graph[id])))
+      throw Error(Fault::running, "a GPU's share is smaller than planned");
+    bound.push_back(share);
+  };
   bindings_ = {.stream = bindings_.stream};
   pieces_.assign(graph.inputs.size(), {});
   for (std::size_t slot = 0; slot < graph.inputs.size(); ++slot) {
     const Chunk::Input& input = chunk_.inputs[slot];
     if (moves(slot)) {
       pieces_[slot] = place(graph.inputs[slot], bindings_.inputs);
+    } else if (input.kind == InputKind::share) {
+      bind_share(graph.inputs[slot], shares.input, bindings_.inputs);
     } else {
       bindings_.inputs.push_back(worker_.resident(input, bytes_of(graph[graph.inputs[slot]])));
     }
     if (input.kind == InputKind::offsets)
       std::memcpy(pieces_[slot].data(), chunk_.offsets.data(), pieces_[slot].size());
   }
-  results_.clear();
-  for (const NodeId output : graph.outputs) results_.emplace_back(place(output, bindings_.outputs));
+  results_.assign(graph.outputs.size(), {});
+  for (std::size_t slot = 0; slot < graph.outputs.size(); ++slot) {
+    if (stays(slot)) {
+      bind_share(graph.outputs[slot], shares.output, bindings_.outputs);
+    } else {
+      results_[slot] = place(graph.outputs[slot], bindings_.outputs);
+    }
+  }
   read_pieces(false);
 }
 
@@ -140,6 +155,12 @@ void Lane::start() {
 void Lane::wait() {
   worker_.device.synchronize(bindings_.stream);
   program_.reset();
+}
+
+void Lane::run() {
+  send();
+  start();
+  wait();
 }
 
 }  // namespace wavefuse::core

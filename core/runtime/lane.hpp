@@ -46,13 +46,21 @@ class Lane {
   // `graph` is the sweep's, with its lengths known.
   Lane(Worker& worker, const Graph& graph);
 
+  // Where a chunk's share of a spread transform comes from and goes to.
+  struct Shares {
+    DeviceSpan input;
+    DeviceSpan output;
+  };
+
   // Compiles, and reads what must be read in order.
-  void load(Chunk chunk);
+  void load(Chunk chunk, Shares shares = {});
   // Reads the rest, and queues the upload.
   void send();
   // Queues the run and the download.
   void start();
   void wait();
+  // Those three in one.
+  void run();
 
   const Chunk& chunk() const { return chunk_; }
   const std::vector<ConstHostSpan>& results() const { return results_; }

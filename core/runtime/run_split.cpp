@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "runtime/job_schedule.hpp"
-#include "runtime/run_sweep.hpp"
+#include "runtime/run_spread.hpp"
 #include "runtime/team.hpp"
 
 namespace wavefuse::core {
@@ -82,7 +82,7 @@ class SplitRun {
       for (OutputSink& sink : sinks()) sink.open();
     });
     kept_.resize(sinks().size());
-    run_sweeps(planned_.schedule);
+    run_sweeps(run_spread_transform() ? planned_.spread->rest : planned_.schedule);
     if (planned_.after_pipe && !planned_.after_pipe->output_slots.empty()) finish_pipe(std::move(*planned_.after_pipe));
 
     RunReport report;
@@ -123,14 +123,22 @@ class SplitRun {
     kept_[slot].insert(kept_[slot].end(), data.begin(), data.end());
   }
 
+  SweepContext context() {
+    return {options_, devices_, feeds_, [this](auto... piece) { append(piece...); }, job_.recipe().warn};
+  }
+
+  bool run_spread_transform() {
+    const auto transform = planned_.spread ? open_spread(*planned_.spread, options_, job_.recipe().warn) : nullptr;
+    if (transform) run_spread(*planned_.spread, *transform, context());
+    return transform != nullptr;
+  }
+
   void run_sweeps(const Schedule& schedule) {
-    const SweepContext context{options_, devices_, feeds_, [this](auto... piece) { append(piece...); },
-                               job_.recipe().warn};
     const auto passes = std::count_if(schedule.sweeps.begin(), schedule.sweeps.end(),
                                       [](const PlannedSweep& each) { return each.sweep.slot >= 0; });
     for (std::size_t i = 0; i < schedule.sweeps.size(); ++i) {
       feeds_.keep_only(inputs_used(schedule.sweeps[i].sweep.graph));
-      run_sweep(schedule.sweeps[i], context, passes > 1 ? fmt::format("pass {} of {}", i + 1, passes) : "running");
+      run_sweep(schedule.sweeps[i], context(), passes > 1 ? fmt::format("pass {} of {}", i + 1, passes) : "running");
     }
   }
 

@@ -120,9 +120,7 @@ class SweepRun {
         if (network_->rank >= std::ssize(round)) return;
         Lane& lane = lane_for(0);
         lane.load(round[network_->rank]);
-        lane.send();
-        lane.start();
-        lane.wait();
+        lane.run();
         results = lane.results();
       });
       for (int owner = 0; owner < std::ssize(round); ++owner) take_from(owner, round[owner], results);

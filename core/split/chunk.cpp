@@ -192,7 +192,7 @@ class ChunkBuilder {
     op.checkpoint = checkpoints_.at(piece.id) - piece.range.begin;
     sign({op.checkpoint});
     const NodeId scan = builder_.add(node);
-    add_output(-1, {}, crop(scan, piece.axis, 0, 1));
+    add_output(Chunk::Output::discarded, {}, crop(scan, piece.axis, 0, 1));
     return scan;
   }
 

@@ -11,6 +11,7 @@ struct Chunk {
       piece,    // `range` along `axis` of the sweep's input `id`
       whole,    // all of that input
       offsets,  // the chunk's `offsets`
+      share,    // a piece that is already on the device, as part of a spread transform
       state     // that of the scan `id`: zeros before the first chunk, and then as the last one left it
     };
     Kind kind;
@@ -19,7 +20,9 @@ struct Chunk {
     Range range;
   };
   struct Output {
-    int product;  // -1 if it is only there to make a scan advance
+    static constexpr int discarded = -1;  // it is only there to make a scan advance
+    static constexpr int to_share = -2;   // it stays on the device, for a spread transform
+    int product;                          // or one of those
     Range range;
   };
 

@@ -1,12 +1,13 @@
 """One run spread over several GPUs, or over MPI processes."""
 
+import json
 import os
 import shutil
 import subprocess
 
 import numpy as np
 import pytest
-from support import BUILD, COMMAND, CONFIGS, Command, assert_close, noise, peak_resident_bytes
+from support import BUILD, COMMAND, CONFIGS, Command, assert_close, is_single, noise, peak_resident_bytes
 
 MPIRUN = [
     "mpirun",
@@ -104,6 +105,37 @@ def test_the_large_volume_returns_its_input(on_device):
 
 def test_the_large_volume_on_several_gpus(gpus):
     check_volume(gpus.run, gpus.folder)
+
+
+WEIGHT = {"expr": "_ * (1j * coord(0) + 1 / (0.1 + coord(1)**2) + index(-1) / 9)"}  # not Hermitian
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "stages"),
+    [
+        ((45, 34, 50), np.float64, [{"rfft": {"axes": [0, 1, 2]}}, WEIGHT, "irfft"]),
+        ((36, 42, 32), np.complex64, [{"fft": {"axes": [0, 1, 2]}}, WEIGHT, "ifft", {"expr": "_ * index(0)"}]),
+        ((90, 70), np.complex128, [{"fft": {"axes": [0, 1]}}, WEIGHT, "ifft"]),
+        ((48, 33, 40), np.float32, [{"rfft": {"axes": [0, 1, 2]}}, "power"]),
+    ],
+    ids=["real", "complex", "image", "forward"],
+)
+def test_a_transform_stays_on_several_gpus(gpus, shape, dtype, stages):
+    config = {"inputs": {"x": noise(shape, dtype)}, "stages": stages, "outputs": {"y": {}}}
+    done = gpus.run(config, "--verify", "--tolerance", 1e-6 if is_single(dtype) else 1e-13)
+    assert "slabs" not in done.stderr
+    explained = gpus("explain", gpus.config(config), *gpus.options, "--json").stdout
+    assert json.loads(explained)["passes"] == [{"spread": list(shape)}]
+
+
+def test_a_poisson_solve_on_several_gpus(gpus):
+    source = gpus.save(noise((40, 35, 64), np.float64))
+    assert "slabs" not in gpus.run(CONFIGS / "poisson.yaml", "-i", f"source={source}", "--verify").stderr
+
+
+def test_a_shape_that_cufft_cannot_spread_gets_the_rule(gpus):
+    config = {"inputs": {"x": noise((40, 31), np.complex64)}, "stages": [{"fft": [0, 1]}], "outputs": {"y": {}}}
+    assert "at least 32" in gpus.run(config, "--verify").stderr
 
 
 @needs_mpi

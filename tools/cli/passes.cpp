@@ -14,7 +14,9 @@ Json passes_of(const core::Job& job, const Options& options, const core::DeviceL
   Json passes = Json::array();
   if (is_small_and_unsplit(job, settings)) return passes;
   constexpr std::int64_t ample = std::int64_t{1} << 60;
-  const core::Schedule schedule = schedule_job(job, settings, limits, ample, ample).schedule;
+  const core::JobSchedule planned = schedule_job(job, settings, limits, ample, ample);
+  if (planned.spread) passes.push_back({{"spread", planned.spread->shape.sizes}});
+  const core::Schedule& schedule = planned.spread ? planned.spread->rest : planned.schedule;
   for (const auto& [sweep, step, lanes, peak_bytes] : schedule.sweeps) {
     if (sweep.slot < 0) continue;
     const core::InputSource* source = sweep.slot < std::ssize(job.sources()) ? &job.sources()[sweep.slot] : nullptr;
@@ -38,6 +40,11 @@ void print_passes(const Json& passes) {
   if (!passes.empty()) fmt::print("\nThose figures are for one whole run. It will be done in chunks instead:\n");
   int number = 0;
   for (const Json& pass : passes) {
+    if (pass.contains("spread")) {
+      fmt::print("{:>3}. a transform of {}, spread over the GPUs by cuFFT, or in slabs if it cannot take that shape\n",
+                 ++number, pass["spread"].dump());
+      continue;
+    }
     fmt::print("{:>3}. a pass over {}, along axis {}, {} at a time, in {}\n", ++number, pass["over"].get<std::string>(),
                pass["axis"].get<int>(), pass["chunk"].get<std::int64_t>(), core::format_bytes(pass["peak_bytes"]));
   }
