@@ -12,8 +12,8 @@
 namespace wavefuse::core::cuda {
 namespace {
 
-constexpr auto planning = "planning a transform over several GPUs";
-constexpr auto running = "running a transform over several GPUs";
+constexpr auto planning_spread = "planning a transform over several GPUs";
+constexpr auto running_spread = "running a transform over several GPUs";
 
 bool has_small_factors(std::int64_t n) {
   for (std::int64_t factor = 2; factor <= 127; ++factor) {
@@ -43,7 +43,7 @@ class XtTransform final : public SpreadTransform {
       forward_ = inverse_ = make_plan(shape_.wide ? CUFFT_Z2Z : CUFFT_C2C);
     }
     cudaLibXtDesc* data = nullptr;
-    check(WAVEFUSE_CALL(cufft, cufftXtMalloc)(*forward_, &data, CUFFT_XT_FORMAT_INPLACE), planning);
+    check(WAVEFUSE_CALL(cufft, cufftXtMalloc)(*forward_, &data, CUFFT_XT_FORMAT_INPLACE), planning_spread);
     data_ = contexts_.front().own(data, WAVEFUSE_CALL(cufft, cufftXtFree));
   }
 
@@ -53,8 +53,8 @@ class XtTransform final : public SpreadTransform {
 
   void fill_share(int index, DeviceSpan from) override {
     const Context::Scope scope(contexts_[index]);
-    check(cudaMemcpy(pointer(share(index)), pointer(from), from.bytes(), cudaMemcpyDeviceToDevice), running);
-    check(cudaDeviceSynchronize(), running);
+    check(cudaMemcpy(pointer(share(index)), pointer(from), from.bytes(), cudaMemcpyDeviceToDevice), running_spread);
+    check(cudaDeviceSynchronize(), running_spread);
   }
 
   void forward() override { execute(*forward_, CUFFT_FORWARD, CUFFT_XT_FORMAT_INPLACE_SHUFFLED); }
@@ -69,30 +69,32 @@ class XtTransform final : public SpreadTransform {
  private:
   std::shared_ptr<cufftHandle> make_plan(cufftType type) {
     const auto handle = std::make_shared<cufftHandle>();
-    check(WAVEFUSE_CALL(cufft, cufftCreate)(handle.get()), planning);
-    std::shared_ptr<cufftHandle> plan =
-        contexts_.front().own(handle.get(), [handle](cufftHandle*) { WAVEFUSE_CALL(cufft, cufftDestroy)
-                                                                     (*handle); });
-    check(WAVEFUSE_CALL(cufft, cufftXtSetGPUs)(*plan, static_cast<int>(devices_.size()), devices_.data()), planning);
+    check(WAVEFUSE_CALL(cufft, cufftCreate)(handle.get()), planning_spread);
+    std::shared_ptr<cufftHandle> plan = contexts_.front().own(handle.get(), [handle](cufftHandle*) {
+      WAVEFUSE_CALL(cufft, cufftDestroy)
+      (*handle);
+    });
+    check(WAVEFUSE_CALL(cufft, cufftXtSetGPUs)(*plan, static_cast<int>(devices_.size()), devices_.data()),
+          planning_spread);
     const std::vector<int> n(shape_.sizes.begin(), shape_.sizes.end());
     std::vector<std::size_t> work_bytes(devices_.size());
     check(n.size() == 2 ? WAVEFUSE_CALL(cufft, cufftMakePlan2d)(*plan, n[0], n[1], type, work_bytes.data())
                         : WAVEFUSE_CALL(cufft, cufftMakePlan3d)(*plan, n[0], n[1], n[2], type, work_bytes.data()),
-          planning);
+          planning_spread);
     return plan;
   }
 
   void synchronize() const {
     for (const Context& context : contexts_) {
       const Context::Scope scope(context);
-      check(cudaDeviceSynchronize(), running);
+      check(cudaDeviceSynchronize(), running_spread);
     }
   }
 
   void execute(cufftHandle plan, int direction, cufftXtSubFormat expected) {
     const Context::Scope scope(contexts_.front());
     synchronize();
-    check(WAVEFUSE_CALL(cufft, cufftXtExecDescriptor)(plan, data_.get(), data_.get(), direction), running);
+    check(WAVEFUSE_CALL(cufft, cufftXtExecDescriptor)(plan, data_.get(), data_.get(), direction), running_spread);
     synchronize();
     if (data_->subFormat != expected)
       throw Error(Fault::running, "cuFFT left its data in an order that it does not document");
@@ -120,7 +122,7 @@ class XtTransform final : public SpreadTransform {
     each_share([&](const Value* device, std::vector<Value>& values, std::int64_t first, std::int64_t count) {
       check(cudaMemcpy2D(values.data(), sizeof(Value), device, pitch, sizeof(Value), values.size(),
                          cudaMemcpyDeviceToHost),
-            running);
+            running_spread);
       for (std::int64_t i = 0; i < planes; ++i) std::copy_n(&values[i * count], count, &whole[i * rows + first]);
     });
     each_share([&](Value* device, std::vector<Value>& values, std::int64_t first, std::int64_t count) {
@@ -131,7 +133,7 @@ class XtTransform final : public SpreadTransform {
       }
       check(cudaMemcpy2D(device, pitch, values.data(), sizeof(Value), sizeof(Value), values.size(),
                          cudaMemcpyHostToDevice),
-            running);
+            running_spread);
     });
   }
 
