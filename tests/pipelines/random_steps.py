@@ -195,9 +195,13 @@ def along_one_axis(draw, x):
         options.append(("resample", {"n": length}, lambda a: signal.resample(a, length, axis=axis)))
     if not x.is_complex:
         options.append(("hilbert", {}, lambda a: signal.hilbert(a, axis=axis)))
-    if x.plain:
+    if x.plain:  # a frequency that is exact in binary, so that the phase has no rounding that grows with the index
         options.append(
-            ("mix", {"frequency": 0.1234}, lambda a: a * along(np.exp(0.2468j * np.pi * np.arange(n)), a, axis))
+            (
+                "mix",
+                {"frequency": 127 / 1024},
+                lambda a: a * along(np.exp(2j * np.pi * (np.arange(n) * 127 / 1024 % 1)), a, axis),
+            )
         )
     name, how, reference = draw.choice(options)
     return Step([{name: {**how, "axis": axis}}], reference, dtype=x.dtype if "up" in how and up == down else None)
