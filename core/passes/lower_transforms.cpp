@@ -31,6 +31,13 @@ std::int64_t bluestein_length(std::int64_t length) {
   return best;
 }
 
+// What there is for a transform to fuse with.
+struct Surroundings {
+  bool reads_input;      // as it lies in memory
+  bool gives_output;     // and nothing else reads its result
+  bool feeds_transform;  // at some remove
+};
+
 // Chooses how one transform is cut into passes that fit on chip.
 class Planner {
  public:
@@ -61,11 +68,23 @@ class Planner {
     return std::all_of(axes_.begin(), axes_.end(), [&](int axis) { return has_kernel(axis); });
   }
 
-  // Whether the library makes more passes over memory, even with nothing to fuse.
-  bool saves_a_pass() const {
-    const bool trailing =
-        axes_.empty() || (axes_.back() + 1 == std::ssize(signal_) && axes_.front() + axes_.size() == signal_.size());
-    return fft_.kind == FftKind::real_inverse || !trailing || passes().size() < axes_.size();
+  // Whether cuFFT should do as well as our kernels. Each rule marks where the benchmark's sweep found them to tie.
+  bool library_suffices(const Surroundings& around) const {
+    if (!has_kernels()) return true;
+    // Below a megabyte, making a cuFFT plan costs more than any kernel could save.
+    if (axes_.empty() || bytes_of(node_) < 1 << 20) return false;
+    const int last = axes_.back();
+    const bool trailing = last + 1 == std::ssize(signal_) && axes_.front() + axes_.size() == signal_.size();
+    const bool is_long = points_on_chip(last) * element_ > budget_.most;
+    const bool is_padded = points_on_chip(last) > complex_length(last);
+    // Bluestein's long code runs once on each multiprocessor, from a cold instruction cache.
+    const bool few_rows = element_count(signal_) / signal_[last] < 2 * std::int64_t{limits_.processors};
+    if (trailing && is_padded && few_rows) return true;
+    if (!around.reads_input || fft_.kind == FftKind::real_inverse) return false;
+    // Untangling a long real transform is a pass of its own, unless another transform takes it in.
+    if (trailing && real_ && is_long && !around.feeds_transform) return true;
+    const bool cached_columns = !real_ && axes_ == Axes{0} && bytes_of(node_) < limits_.cache_bytes / 16;
+    return around.gives_output && (trailing || cached_columns) && passes().size() >= axes_.size();
   }
 
   // An axis that our kernels cannot take still goes to the library.
@@ -195,11 +214,20 @@ class Planner {
   Axes axes_;  // those longer than 1, ascending, but with the real axis last
 };
 
-// It reads an input as it lies and gives an output, so there is nothing to fuse.
-bool is_alone(const Graph& graph, const std::vector<std::vector<NodeId>>& users, NodeId id) {
-  const auto* input = graph[behind_reshapes(graph, graph[id].args[0])].as<op::Input>();
-  while (users[id].size() == 1 && graph[users[id][0]].as<op::Reshape>() != nullptr) id = users[id][0];
-  return input != nullptr && input->strides.empty() && users[id].empty();
+std::map<NodeId, Surroundings> survey_transforms(const Graph& graph) {
+  const auto users = find_users(graph);
+  std::vector<bool> feeds(graph.nodes.size());
+  std::map<NodeId, Surroundings> surroundings;
+  for (auto id = static_cast<NodeId>(graph.nodes.size()); id-- > 0;) {
+    const auto leads_on = [&](NodeId user) { return feeds[user] || graph[user].as<op::Fft>() != nullptr; };
+    feeds[id] = std::any_of(users[id].begin(), users[id].end(), leads_on);
+    if (graph[id].as<op::Fft>() == nullptr) continue;
+    const auto* input = graph[behind_reshapes(graph, graph[id].args[0])].as<op::Input>();
+    NodeId last = id;
+    while (users[last].size() == 1 && graph[users[last][0]].as<op::Reshape>() != nullptr) last = users[last][0];
+    surroundings[id] = {input != nullptr && input->strides.empty(), users[last].empty(), feeds[id]};
+  }
+  return surroundings;
 }
 
 }  // namespace
@@ -212,20 +240,18 @@ std::string why_library(const Sizes& lengths, const DeviceLimits& limits, Transf
       return "the length " + std::to_string(length) + " has the prime factor " + std::to_string(factor);
     }
   }
-  return "fusing would save no pass over memory, or another of its lengths has a large prime factor";
+  return "our kernels would save no pass over memory here";
 }
 
 Graph lower_transforms(const Graph& graph, const DeviceLimits& limits, Transforms choice) {
-  const auto users = find_users(graph);
+  const std::map<NodeId, Surroundings> surroundings = survey_transforms(graph);
   return rewrite(graph, [&](Builder& builder, Node node, NodeId id) {
     if (node.as<op::Fft>() == nullptr) return builder.add(std::move(node));
     // Its precision is settled, and must not change when it meets a literal.
     node.args[0] = builder.cast(node.args[0], builder[node.args[0]].dtype);
     Planner planner(builder, limits, node);
-    // Below a megabyte, making a cuFFT plan costs more than any kernel could save.
-    const bool alone = bytes_of(node) >= 1 << 20 && is_alone(graph, users, id);
-    const bool library_is_as_fast = limits.gpu && (!planner.has_kernels() || (alone && !planner.saves_a_pass()));
-    const bool library = choice == Transforms::library || (choice == Transforms::best && library_is_as_fast);
+    const bool library = choice == Transforms::library ||
+                         (choice == Transforms::best && limits.gpu && planner.library_suffices(surroundings.at(id)));
     return library ? planner.by_library() : planner.by_kernels();
   });
 }

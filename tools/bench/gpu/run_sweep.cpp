@@ -78,9 +78,14 @@ nlohmann::json run_case(const Case& each, const Plans& plans) {
   const Array expected(plans.reference.outputs().front());
   const Array wide = (input.randomize(1), input.widened());
   bind(plans.reference, {wide}, expected)();
-  const double unfused_ms = device_ms(bind(plans.unfused, {input}, output));
-  output.poison();
-  const double ms = device_ms(bind(plans.ours, {input}, output));
+  // Short runs vary by a tenth from one moment to the next, so the two take turns and each keeps its best median.
+  double unfused_ms = HUGE_VAL;
+  double ms = HUGE_VAL;
+  for (int turn = 0; turn < 7; turn++) {
+    unfused_ms = std::min(unfused_ms, device_ms(bind(plans.unfused, {input}, output)));
+    output.poison();
+    ms = std::min(ms, device_ms(bind(plans.ours, {input}, output)));
+  }
   const double error = output.error_from(expected);
 
   const bool correct = error <= error_bound(output.is_double());
