@@ -131,8 +131,7 @@ class Lowering {
   // Reads become loads. Totals are kept in double precision, so a read of one adds a cast, which renumbers values.
   Nest nest_for(const Variables& axes, const Program& program, std::vector<Store> stores,
                 std::vector<Guard> guards = {}) {
-    const bool guarded =
-        !kernel_.sink.guards.empty() || (kernel_.accumulation && !kernel_.accumulation->guards.empty());
+    const bool guarded = !kernel_.sink.guards.empty();
     Nest nest{axes, std::move(guards), {}, 0, std::move(stores)};
     std::vector<ValueId> renamed;
     const auto rename = [&](Index& index) {
@@ -186,13 +185,7 @@ class Lowering {
     for (Store& store : nest.stores) {
       if (is_integer(nest.program[store.value].dtype))
         store.value = append_cast(nest.program, store.value, totals.dtype);
-      const DType dtype = nest.program[store.value].dtype;
-      for (const Guard& guard : nest.guards) {
-        const ValueId nothing = append(nest.program, {code::Scalar{identity_of(op)}, dtype});
-        store.value = append(nest.program, {code::Select{guard.index, guard.count, store.value, nothing}, dtype});
-      }
     }
-    nest.guards.clear();
     nest.fold = op;
     add(result_.body, std::move(nest), totals.buffer);
   }
@@ -271,8 +264,7 @@ class Lowering {
       const ValueId total = append(finish.program, {code::Load{totals_.buffer, folds.back().offset}, totals_.dtype});
       finish.stores.push_back({store.offset, append_cast(finish.program, total, sink.program[store.value].dtype)});
     }
-    const std::vector<Guard> guards = joined(kernel_.accumulation->guards, sink.guards);
-    add_folding(nest_for(sink.axes, sink.program, folds, guards), totals_, kernel_.accumulation->op);
+    add_folding(nest_for(sink.axes, sink.program, folds), totals_, kernel_.accumulation->op);
     add(result_.after, std::move(finish), sink.buffer);
   }
 

@@ -22,9 +22,6 @@ std::vector<Index*> indices_of(Kernel& kernel) {
   }
   for (Store& store : kernel.sink.stores) indices.push_back(&store.offset);
   for (Guard& guard : kernel.sink.guards) indices.push_back(&guard.index);
-  if (kernel.accumulation) {
-    for (Guard& guard : kernel.accumulation->guards) indices.push_back(&guard.index);
-  }
   return indices;
 }
 

@@ -114,12 +114,11 @@ struct Kernel {
   std::vector<Phase> phases;
   Sink sink;
 
-  // If set, a row runs once for each value of `serial` at which `guards` hold, which is at least once, and the values
-  // that the sink would store are combined. Offsets and the sink's own guards do not depend on `serial`.
+  // If set, a row runs once for each value of `serial`, and the values that the sink would store are combined. Offsets
+  // and the sink's guards do not depend on `serial`.
   struct Accumulation {
     ReduceOp op;
     Variable serial;
-    std::vector<Guard> guards;
   };
   std::optional<Accumulation> accumulation;
 };

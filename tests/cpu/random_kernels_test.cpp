@@ -31,8 +31,7 @@ class Generator {
     Variables outer = kernel_.batch;
     if (below(4) == 0) {
       const Variable serial = variable();
-      const Guard guard{serial, 1 + below(serial.extent)};
-      kernel_.accumulation = {reduce_op(), serial, std::vector<Guard>(below(2), guard)};
+      kernel_.accumulation = {reduce_op(), serial};
       outer.push_back(serial);
     }
     const std::int64_t budget = budget_;
@@ -131,7 +130,6 @@ class Reference {
     const auto& accumulation = kernel_.accumulation;
     std::vector<bool> written(out.size());
     for_each_point(kernel_.batch + (accumulation ? Variables{accumulation->serial} : Variables{}), [&] {
-      if (accumulation && !hold(accumulation->guards)) return;
       results_.clear();
       for (const Phase& phase : kernel_.phases) results_.push_back(reduce(phase));
       for_each_point(kernel_.sink.axes, [&] {
