@@ -40,13 +40,13 @@ def write_capture(path: Path, blocks: int) -> None:
 def run_wavefuse(words: list[str]) -> dict[str, float]:
     launched = time.perf_counter()
     resident = 0
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
         assert process.stdout is not None
         process.stdout.readline()
         started = time.perf_counter()
         os.set_blocking(process.stdout.fileno(), False)
         # The peak that the system reports for a child would include this process's own.
-        while not process.stdout.buffer.read(1) and process.poll() is None:
+        while not process.stdout.read(1) and process.poll() is None:
             status = Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()
             resident = int(status[0]) * 1024 if status else resident
             time.sleep(0.002)
