@@ -111,6 +111,11 @@ std::string Emitter::expression(const Program& program, ValueId id, const Work& 
                                },
                                [&](const code::Apply& apply) {
                                  const std::vector<ValueId>& args = apply.args;
+                                 // Coordinates are float64. Fusing their products into sums would move a mask's edge
+                                 // off NumPy's.
+                                 if (apply.op == ScalarOp::multiply && dtype == DType::float64) {
+                                   return fmt::format("__dmul_rn(x{}, x{})", args[0], args[1]);
+                                 }
                                  if (apply.op == ScalarOp::cast)
                                    return cast_text(name(args[0]), program[args[0]].dtype, dtype);
                                  return fmt::format(fmt::runtime(pattern_of(apply.op)), name(args[0]),
