@@ -156,17 +156,9 @@ def test_processes_match_one(wavefuse, processes, more):
 
 @needs_mpi
 def test_each_process_needs_less_memory_as_more_are_added(wavefuse):
-    words = [
-        COMMAND,
-        "run",
-        CONFIGS / "large_volume.yaml",
-        "--device",
-        "cpu",
-        "--set",
-        "planes=48",
-        "--set",
-        "cols=512",
-    ]
+    # Large enough that a process's share outweighs its chunk buffers, whose size is fixed.
+    shape = ["--set", "planes=192", "--set", "cols=512"]
+    words = [COMMAND, "run", CONFIGS / "large_volume.yaml", "--device", "cpu", *shape]
     peaks = [peak_resident_bytes(*MPIRUN, "-n", processes, *words, cwd=wavefuse.folder) for processes in (2, 3, 4)]
     assert peaks[0] > peaks[1] > peaks[2]
 
