@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "cpu/aligned_bytes.hpp"
 #include "cpu/executable.hpp"
 #include "cpu/fftw_plan.hpp"
 #include "cpu/instruction_set.hpp"
 #include "cpu/machine.hpp"
 #include "cpu/tiling.hpp"
+#include "plan/host_buffer.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {
@@ -31,7 +31,7 @@ class CpuAllocation final : public Allocation {
   DeviceSpan span() const override { return span_of(memory_.data(), memory_.size()); }
 
  private:
-  AlignedBytes memory_;
+  HostBuffer memory_;
 };
 
 class CpuDevice final : public Device {

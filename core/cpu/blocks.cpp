@@ -10,8 +10,8 @@
 #include <cstring>
 #include <utility>
 
-#include "cpu/dispatch.hpp"
 #include "cpu/instruction_set.hpp"
+#include "graph/dispatch.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {

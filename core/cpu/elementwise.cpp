@@ -5,9 +5,9 @@
 #include <stdexcept>
 #include <type_traits>
 
-#include "cpu/dispatch.hpp"
 #include "cpu/instruction_set.hpp"
 #include "cpu/shuffled_loops.hpp"
+#include "graph/dispatch.hpp"
 #include "graph/random.hpp"
 
 // glibc has vector forms of these, but only says so under -ffast-math, which would lose NaN and Inf.

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <mutex>
 
-#include "cpu/aligned_bytes.hpp"
 #include "cpu/step_runner.hpp"
+#include "plan/host_buffer.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {
@@ -78,7 +78,7 @@ class CpuExecutable final : public Executable {
   void reserve_scratch(std::size_t bytes) {
     if (bytes <= scratch_.size()) return;
     scratch_ = {};
-    scratch_ = AlignedBytes(bytes);
+    scratch_ = HostBuffer(bytes);
     run_.scratch = scratch_.data();
     // FFTW also transforms the unused rows of a short tile.
     std::memset(run_.scratch, 0, bytes);
@@ -97,9 +97,9 @@ class CpuExecutable final : public Executable {
   }
 
   Plan plan_;
-  AlignedBytes arena_;
-  AlignedBytes scratch_;
-  std::vector<AlignedBytes> tables_;
+  HostBuffer arena_;
+  HostBuffer scratch_;
+  std::vector<HostBuffer> tables_;
   Run run_;
   std::vector<std::vector<StepRunner>> steps_;
   std::mutex running_;

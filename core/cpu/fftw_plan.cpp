@@ -6,9 +6,9 @@
 #include <mutex>
 
 #include "cache/disk_cache.hpp"
-#include "cpu/aligned_bytes.hpp"
-#include "cpu/dispatch.hpp"
 #include "cpu/machine.hpp"
+#include "graph/dispatch.hpp"
+#include "plan/host_buffer.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {
@@ -85,7 +85,7 @@ void save_wisdom() {
   DiskCache("wisdom").store(wisdom_key<T>(), wisdom);
 }
 
-std::vector<fftw_iodim64> dimensions(const std::vector<FftwProblem::Dimension>& list) {
+std::vector<fftw_iodim64> dimensions(const std::vector<TileTransform::Dimension>& list) {
   std::vector<fftw_iodim64> result;
   result.reserve(list.size());
   for (const auto& [length, input_stride, output_stride] : list)
@@ -94,7 +94,7 @@ std::vector<fftw_iodim64> dimensions(const std::vector<FftwProblem::Dimension>& 
 }
 
 template <class T>
-typename Library<T>::Plan plan_with(const FftwProblem& problem, void* input, void* output, unsigned flags) {
+typename Library<T>::Plan plan_with(const TileTransform& problem, void* input, void* output, unsigned flags) {
   using Complex = typename Library<T>::Complex;
   const auto axes = dimensions(problem.axes);
   const auto batch = dimensions(problem.batch);
@@ -114,10 +114,10 @@ typename Library<T>::Plan plan_with(const FftwProblem& problem, void* input, voi
 }
 
 template <class T>
-std::shared_ptr<void> make_plan(const FftwProblem& problem, bool measure) {
+std::shared_ptr<void> make_plan(const TileTransform& problem, bool measure) {
   // Only measuring touches these.
-  const AlignedBytes input(problem.bytes);
-  const AlignedBytes spare(problem.in_place ? 0 : problem.bytes);
+  const HostBuffer input(problem.bytes);
+  const HostBuffer spare(problem.in_place ? 0 : problem.bytes);
   void* output = problem.in_place ? input.data() : spare.data();
 
   std::unique_lock lock(planner);
@@ -143,7 +143,7 @@ void execute(void* plan, void* input, void* output) {
 
 }  // namespace
 
-FftwPlan::FftwPlan(const FftwProblem& problem, bool measure) {
+FftwPlan::FftwPlan(const TileTransform& problem, bool measure) {
   with_floating_part(floating_type(false, problem.wide), [&]<class T>(T) {
     using Complex = typename Library<T>::Complex;
     plan_ = make_plan<T>(problem, measure);

@@ -1,12 +1,24 @@
 #include <algorithm>
 #include <memory>
 
+#include "cpu/fftw_plan.hpp"
 #include "cpu/lower_kernel.hpp"
 #include "cpu/nest_runner.hpp"
 #include "cpu/step_runner.hpp"
+#include "cpu/vector_fft.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {
+
+std::function<void(Frame&)> transform_action(const SlotTransform& transform, bool measure) {
+  if (transform.work) {
+    return [fft = VectorFft(transform.problem), data = transform.input, work = *transform.work](Frame& frame) {
+      fft.run(frame.address(data), frame.address(work));
+    };
+  }
+  return [plan = FftwPlan(transform.problem, measure), input = transform.input,
+          output = transform.output](Frame& frame) { plan.run(frame.address(input), frame.address(output)); };
+}
 
 class KernelRunner {
  public:
@@ -55,10 +67,7 @@ class KernelRunner {
         value_count_ = std::max(value_count_, runner.program().value_count());
         actions.emplace_back([runner = std::move(runner)](Frame& frame) { runner.run(frame); });
       } else {
-        const auto& transform = std::get<SlotTransform>(item);
-        actions.emplace_back(
-            [plan = FftwPlan(transform.problem, measure), input = transform.input,
-             output = transform.output](Frame& frame) { plan.run(frame.address(input), frame.address(output)); });
+        actions.push_back(transform_action(std::get<SlotTransform>(item), measure));
       }
     }
     return actions;

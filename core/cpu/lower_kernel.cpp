@@ -5,6 +5,7 @@
 #include <set>
 
 #include "cpu/tiling.hpp"
+#include "cpu/vector_fft.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {
@@ -75,6 +76,8 @@ class Lowering {
     }
     lower_sink();
     result_.variable_count = next_id_;
+    // A load stalls behind a store that is a whole number of pages away.
+    if (result_.slot_bytes % 4096 == 0) result_.slot_bytes += 2048 + 64;
     return std::move(result_);
   }
 
@@ -210,6 +213,26 @@ class Lowering {
     add(result_.body, nest_for(phase.axes, phase.program, {{input.offset(indices(all)), phase.value}}), input.buffer);
     release_inputs();
 
+    const auto problem_for = [&](const TileArray& output) {
+      TileTransform problem{transform.kind,    is_double(dtype), {}, {}, output.buffer == input.buffer,
+                            result_.slot_bytes};
+      Sizes left = lengths;
+      for (const int axis : transform.axes) {
+        const std::size_t i = steps_.size() + axis;
+        problem.axes.push_back({std::exchange(left[i], 1), input.strides[i], output.strides[i]});
+      }
+      for (std::size_t i = 0; i < left.size(); ++i) {
+        if (left[i] > 1) problem.batch.push_back({left[i], input.strides[i], output.strides[i]});
+      }
+      return problem;
+    };
+    if (VectorFft::takes(problem_for(input))) {
+      const BufferId work = allocate(dtype, lengths).buffer;
+      free_.insert(work);
+      result_.body.emplace_back(SlotTransform{problem_for(input), input.buffer, input.buffer, work});
+      return input;
+    }
+
     const std::size_t real_axis = steps_.size() + transform.axes.back();
     TileArray output = input;
     if (transform.kind == FftKind::real_forward) {
@@ -223,16 +246,7 @@ class Lowering {
       output = allocate(dtype, lengths);
     }
     if (output.buffer != input.buffer) free_.insert(input.buffer);
-
-    FftwProblem problem{transform.kind, is_double(dtype), {}, {}, output.buffer == input.buffer, result_.slot_bytes};
-    for (const int axis : transform.axes) {
-      const std::size_t i = steps_.size() + axis;
-      problem.axes.push_back({std::exchange(lengths[i], 1), input.strides[i], output.strides[i]});
-    }
-    for (std::size_t i = 0; i < lengths.size(); ++i) {
-      if (lengths[i] > 1) problem.batch.push_back({lengths[i], input.strides[i], output.strides[i]});
-    }
-    result_.body.emplace_back(SlotTransform{std::move(problem), input.buffer, output.buffer});
+    result_.body.emplace_back(SlotTransform{problem_for(output), input.buffer, output.buffer});
     return output;
   }
 

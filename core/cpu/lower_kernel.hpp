@@ -3,16 +3,17 @@
 
 #include <variant>
 
-#include "cpu/fftw_plan.hpp"
 #include "cpu/nest.hpp"
+#include "cpu/tile_transform.hpp"
 #include "plan/plan.hpp"
 
 namespace wavefuse::core::cpu {
 
 struct SlotTransform {
-  FftwProblem problem;
+  TileTransform problem;
   BufferId input;
   BufferId output;
+  std::optional<BufferId> work;  // for a VectorFft; without it, FFTW does the transform
 };
 
 using TileWork = std::vector<std::variant<Nest, SlotTransform>>;

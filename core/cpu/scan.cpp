@@ -1,8 +1,8 @@
 // Recursive filters, in transposed direct form II. A lane is one real sequence, so complex data has twice as many.
 #include <algorithm>
 
-#include "cpu/dispatch.hpp"
 #include "cpu/step_runner.hpp"
+#include "graph/dispatch.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {

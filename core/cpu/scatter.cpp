@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "cpu/dispatch.hpp"
 #include "cpu/step_runner.hpp"
+#include "graph/dispatch.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {

@@ -10,7 +10,9 @@
 
 namespace wavefuse::core::cpu {
 
-inline constexpr int strip_capacity = 512;
+// The usual size keeps a long program's registers in the first-level cache. A short program has hardly any.
+inline constexpr int usual_strip = 512;
+inline constexpr int strip_capacity = 2048;
 
 // The variables that a strip's rows and columns run over. One that a nest lacks has an id of -1.
 struct StripShape {

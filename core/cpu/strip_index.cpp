@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "cpu/dispatch.hpp"
+#include "graph/dispatch.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "cpu/elementwise.hpp"
+#include "cpu/shuffled_loops.hpp"
 
 namespace wavefuse::core::cpu {
 
@@ -15,13 +16,17 @@ class StripProgram::Compiler {
         nest_(nest),
         context_{nest.program, shape, values_varying_with(nest.program, {shape.row, shape.column})},
         changing_(values_varying_with(nest.program, loops)),
+        absorbed_(nest.program.size()),
         last_use_(nest.program.size()),
         places_(nest.program.size()) {}
 
   void compile() {
     result_.value_count_ = nest_.program.size();
+    find_scaled_products();
     find_last_uses();
-    for (ValueId value = 0; value < end(); ++value) add_instruction(value);
+    for (ValueId value = 0; value < end(); ++value) {
+      if (!absorbed_[value]) add_instruction(value);
+    }
     for (const Store& store : nest_.stores) {
       const StripIndex offset(store.offset, context_);
       result_.outputs_.push_back({store_writer(nest_, offset, dtype_of(store.value)), as_strip(store.value)});
@@ -36,11 +41,40 @@ class StripProgram::Compiler {
   ValueId end() const { return static_cast<ValueId>(nest_.program.size()); }
   DType dtype_of(ValueId value) const { return nest_.program[value].dtype; }
   bool varies(ValueId value) const { return context_.varying[value]; }
-  std::int64_t strip_bytes(ValueId value) const { return size_of(dtype_of(value)) * strip_capacity; }
+  std::int64_t strip_bytes(ValueId value) const {
+    return size_of(dtype_of(value)) * context_.shape.rows * context_.shape.columns;
+  }
+
+  // A filter and its normalisation are one loop, if nothing else reads their product.
+  void find_scaled_products() {
+    std::vector<int> uses(end());
+    for (const Store& store : nest_.stores) ++uses[store.value];
+    for (const Instruction& instruction : nest_.program) {
+      for (const ValueId operand : operands_of(instruction)) ++uses[operand];
+    }
+    const auto factors = [&](ValueId value, DType second) {
+      const auto* apply = nest_.program[value].as<code::Apply>();
+      const bool fits = apply != nullptr && apply->op == ScalarOp::multiply && dtype_of(value) == DType::complex64 &&
+                        dtype_of(apply->args[1]) == second;
+      return fits ? apply->args : std::vector<ValueId>();
+    };
+    for (ValueId value = 0; value < end() && scaled_product_loop() != nullptr; ++value) {
+      const std::vector<ValueId> outer = factors(value, DType::float32);
+      if (outer.empty() || !varies(outer[0]) || varies(outer[1]) || uses[outer[0]] != 1) continue;
+      absorbed_[outer[0]] = !factors(outer[0], DType::complex64).empty();
+    }
+  }
+
+  std::vector<ValueId> operands(ValueId value) const {
+    std::vector<ValueId> own = operands_of(nest_.program[value]);
+    if (own.empty() || !absorbed_[own[0]]) return own;
+    const std::vector<ValueId> inner = operands_of(nest_.program[own[0]]);
+    return {inner[0], inner[1], own[1]};
+  }
 
   void find_last_uses() {
     for (ValueId value = 0; value < end(); ++value) {
-      for (const ValueId operand : operands_of(nest_.program[value])) last_use_[operand] = value;
+      for (const ValueId operand : operands(value)) last_use_[operand] = value;
     }
     const auto keep_values_in = [&](const Index& index) {
       for (const ValueId operand : operands_of({code::Position{index}})) {
@@ -82,7 +116,7 @@ class StripProgram::Compiler {
         std::visit([&](const auto& code) { return operation_for(code, value); }, nest_.program[value].code);
     places_[value] = varies(value) ? shared_register(strip_bytes(value)) : fresh_register(size_of(dtype_of(value)));
     add_action(value, {std::move(operation), value, places_[value], !varies(value)});
-    for (const ValueId operand : operands_of(nest_.program[value])) {
+    for (const ValueId operand : operands(value)) {
       if (!varies(operand) || last_use_[operand] != value) continue;
       free_registers_[strip_bytes(operand)].push_back(places_[operand]);
       last_use_[operand] = -1;
@@ -132,7 +166,9 @@ class StripProgram::Compiler {
   }
 
   Operation operation_for(const code::Apply& apply, ValueId value) {
-    std::vector<ValueId> args = apply.args;
+    std::vector<ValueId> args = operands(value);
+    if (absorbed_[apply.args[0]])
+      return looping(scaled_product_loop(), {as_strip(args[0]), as_strip(args[1]), args[2]});
     const bool commutes = apply.op == ScalarOp::add || apply.op == ScalarOp::multiply;
     if (commutes && !varies(args[0]) && dtype_of(args[0]) == dtype_of(args[1])) std::swap(args[0], args[1]);
     std::vector<DType> dtypes(args.size());
@@ -144,6 +180,10 @@ class StripProgram::Compiler {
       loop = element_loop(apply.op, dtype_of(value), dtypes);
       for (ValueId& arg : args) arg = argument(arg, value);
     }
+    return looping(loop, args);
+  }
+
+  static Operation looping(ElementLoop loop, std::vector<ValueId> args) {
     args.resize(3, args[0]);
     return [loop, a = args[0], b = args[1], c = args[2]](const Frame& frame, Block strip, std::byte* out) {
       loop(out, frame.values[a], frame.values[b], frame.values[c], strip.count());
@@ -155,6 +195,7 @@ class StripProgram::Compiler {
   const Nest& nest_;
   IndexContext context_;
   std::vector<bool> changing_;
+  std::vector<bool> absorbed_;  // into the one instruction that reads it
   std::vector<ValueId> last_use_;
   std::vector<std::int64_t> places_;
   std::map<std::int64_t, std::vector<std::int64_t>> free_registers_;  // by size

@@ -84,6 +84,7 @@ int piece_size(std::int64_t extent, std::int64_t limit) {
 StripShape choose_strip_shape(const Nest& nest, const Variables& loops) {
   const std::vector<LoopAccess> accesses = accesses_of(nest, loops);
   const double strip_cost = 25.0 * static_cast<double>(nest.program.size() + 2);
+  const int capacity = nest.program.size() <= 5 ? strip_capacity : usual_strip;
   StripShape best;
   double least = std::numeric_limits<double>::infinity();
 
@@ -93,7 +94,7 @@ StripShape choose_strip_shape(const Nest& nest, const Variables& loops) {
     shape.columns = piece_size(shape.column.extent, column_limit);
     if (row < loops.size()) {
       shape.row = loops[row];
-      shape.rows = piece_size(shape.row.extent, strip_capacity / shape.columns);
+      shape.rows = piece_size(shape.row.extent, capacity / shape.columns);
       if (shape.rows == 1) return;
     }
     double cost = strip_cost / (shape.rows * shape.columns);
@@ -107,10 +108,10 @@ StripShape choose_strip_shape(const Nest& nest, const Variables& loops) {
     }
   };
   for (std::size_t column = loops.size(); column-- > 0;) {
-    consider(loops.size(), column, strip_capacity);
+    consider(loops.size(), column, capacity);
     for (std::size_t row = loops.size(); row-- > 0;) {
       if (row == column) continue;
-      for (const std::int64_t limit : {std::int64_t{256}, std::int64_t{32}, strip_capacity / loops[row].extent}) {
+      for (const std::int64_t limit : {std::int64_t{256}, std::int64_t{32}, capacity / loops[row].extent}) {
         if (limit > 1) consider(row, column, limit);
       }
     }

@@ -4,7 +4,7 @@
 #include "passes/make_plan.hpp"
 #include "passes/rewrite.hpp"
 #include "plan/backend.hpp"
-#include "runtime/host_array.hpp"
+#include "runtime/samples.hpp"
 
 namespace wavefuse::core {
 

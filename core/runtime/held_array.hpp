@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/network.hpp"
-#include "runtime/host_array.hpp"
+#include "runtime/samples.hpp"
 #include "split/links.hpp"
 
 namespace wavefuse::core {

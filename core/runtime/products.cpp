@@ -10,7 +10,7 @@ namespace wavefuse::core {
 namespace {
 
 std::vector<double> widened(DType dtype, ConstHostSpan data) {
-  return with_part_type(dtype, [&]<class Part>(Part) {
+  return with_part(dtype, [&]<class Part>(Part) {
     const auto parts = parts_of<Part>(data);
     return std::vector<double>(parts.begin(), parts.end());
   });

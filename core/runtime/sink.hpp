@@ -5,7 +5,7 @@
 
 #include "graph/builder.hpp"
 #include "runtime/data_file.hpp"
-#include "runtime/host_array.hpp"
+#include "runtime/samples.hpp"
 #include "runtime/summary.hpp"
 
 namespace wavefuse::core {

@@ -6,7 +6,7 @@
 #include "config/config.hpp"
 #include "registry/scope.hpp"
 #include "runtime/data_file.hpp"
-#include "runtime/host_array.hpp"
+#include "runtime/samples.hpp"
 
 namespace wavefuse::core {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/host_array.hpp"
+#include "runtime/samples.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -27,7 +27,7 @@ double magnitude(double real, double imag) {
 
 void Summary::add(DType dtype, ConstHostSpan data) {
   Summary local = *this;  // a copy stays in registers
-  with_part_type(dtype, [&]<class Part>(Part) {
+  with_part(dtype, [&]<class Part>(Part) {
     const auto parts = parts_of<Part>(data);
     if (!is_complex(dtype)) {
       for (const Part part : parts) count(local, static_cast<double>(part));

@@ -74,6 +74,31 @@ TEST_CASE_TEMPLATE("complex transforms match a direct DFT", T, float, double) {
   }
 }
 
+TEST_CASE_TEMPLATE("powers of two match a direct DFT both ways, in rows and in columns", T, float, double) {
+  const DType dtype = floating_type(true, sizeof(T) == 8);
+  std::vector<std::pair<Sizes, Axes>> powers{
+      {{2, 8, 16, 64}, {1, 2, 3}}, {{2, 16, 3, 128}, {1, 3}}, {{1, 512, 64}, {1, 2}}};
+  for (std::int64_t n = 2; n <= 4096; n *= 2) {
+    powers.push_back({{n < 512 ? 19 : 1, n}, {1}});
+    if (n <= 1024) powers.push_back({{2, n, n < 256 ? 24 : 8}, {1}});
+  }
+  for (const auto& [sizes, axes] : powers) {
+    CAPTURE(to_string(shape_of(sizes)));
+    auto data = noise<std::complex<T>>(element_count(sizes));
+    std::vector<Exact> expected = direct_dft(data, sizes, axes);
+    for (const FftKind kind : {FftKind::forward, FftKind::inverse}) {
+      std::vector<std::complex<T>> result(data.size());
+      OneStep step;
+      const Operand from{step.add(dtype, data), sizes};
+      transform(step, true, kind, axes, from, {step.add(dtype, result), sizes});
+      CHECK(relative_error(result, expected) < 5 * std::numeric_limits<T>::epsilon());
+      // The inverse of the conjugate is the conjugate of the forward transform.
+      for (auto& value : data) value = std::conj(value);
+      for (Exact& value : expected) value = std::conj(value);
+    }
+  }
+}
+
 TEST_CASE("a real transform and its inverse give back the input") {
   for (const auto& [sizes, axes] : cases) {
     for (const bool fuse : {false, true}) {

@@ -9,24 +9,10 @@
 #include <filesystem>
 #include <random>
 
+#include "graph/dispatch.hpp"
+
 namespace wavefuse::core::test {
 namespace {
-
-template <class Visit>
-void with_element_type(DType dtype, const Visit& visit) {
-  // clang-format off
-  switch (dtype) {
-    case DType::int8: return visit(std::int8_t{});
-    case DType::int16: return visit(std::int16_t{});
-    case DType::int32: return visit(std::int32_t{});
-    case DType::int64: return visit(std::int64_t{});
-    case DType::uint8: return visit(std::uint8_t{});
-    case DType::uint16: return visit(std::uint16_t{});
-    case DType::uint32: return visit(std::uint32_t{});
-    default: return is_double(dtype) ? visit(double{}) : visit(float{});
-  }
-  // clang-format on
-}
 
 std::unique_ptr<Device> open_module(const std::string& path) {
   const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path() / BUILD_FROM_PROGRAM;
@@ -66,7 +52,7 @@ Device* gpu() {
 
 std::vector<std::byte> encode(const Values& values, DType dtype) {
   std::vector<std::byte> bytes(values.size() * size_of(dtype));
-  with_element_type(dtype, [&](auto type) {
+  with_part(dtype, [&](auto type) {
     auto* element = reinterpret_cast<decltype(type)*>(bytes.data());
     for (const auto& value : values) {
       *element++ = static_cast<decltype(type)>(value.real());
@@ -78,7 +64,7 @@ std::vector<std::byte> encode(const Values& values, DType dtype) {
 
 Values decode(const std::vector<std::byte>& bytes, DType dtype) {
   Values values(bytes.size() / size_of(dtype));
-  with_element_type(dtype, [&](auto type) {
+  with_part(dtype, [&](auto type) {
     const auto* element = reinterpret_cast<const decltype(type)*>(bytes.data());
     for (auto& value : values) {
       value.real(*element++);

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "runtime/host_array.hpp"
+#include "runtime/samples.hpp"
 
 namespace wavefuse::cli {
 

@@ -26,7 +26,7 @@ struct Settings {
   std::string folder = "tools/bench";
   std::string python = "python3";
   int threads = 1;
-  int runs = 15;
+  int runs = 5;
   bool estimate = false;
 };
 
@@ -90,10 +90,16 @@ nlohmann::json run_workload(const std::string& shape, const Settings& settings) 
   };
   const double chain_error = error_on_new_data(chain);
   const double before = error_on_new_data(ours);
-  const double fftw = median_ms(chain, settings.runs);
-  const double ms = median_ms(ours, settings.runs);
+  // Other work on the machine comes and goes, so the three take turns and each keeps its best median.
+  double fftw = HUGE_VAL;
+  double ms = HUGE_VAL;
+  double scipy = NAN;
+  for (int turn = 0; turn < 3; turn++) {
+    fftw = std::min(fftw, median_ms(chain, settings.runs));
+    ms = std::min(ms, median_ms(ours, settings.runs));
+    scipy = std::fmin(scipy, scipy_ms(data, settings));
+  }
   const double after = error_on_new_data(ours);
-  const double scipy = scipy_ms(data, settings);
 
   const bool correct = before <= error_bound && after <= error_bound && chain_error <= error_bound;
   const double target = targets.contains(shape) ? targets.at(shape) : NAN;
@@ -126,7 +132,8 @@ int main(int argc, char** argv) try {
   app.option_defaults()->always_capture_default();
   app.add_option("shapes", settings.shapes, "The filters' shapes; each is batched to 2^24 samples");
   app.add_option("--threads", settings.threads, "For all three")->check(CLI::PositiveNumber);
-  app.add_option("--runs", settings.runs, "How many to take the median of")->check(CLI::PositiveNumber);
+  app.add_option("--runs", settings.runs, "How many to take the median of, in each of three turns")
+      ->check(CLI::PositiveNumber);
   app.add_option("--folder", settings.folder, "The benchmark's folder");
   app.add_option("--python", settings.python, "An interpreter that has SciPy, or '' for none");
   app.add_flag("--estimate", settings.estimate, "Plan as 'wavefuse run' does, without measuring");

@@ -5,7 +5,7 @@
 
 #include "graph/dtype.hpp"
 
-namespace wavefuse::core::cpu {
+namespace wavefuse::core {
 
 // Calls `visit` with a zero of the type of the dtype's real part.
 template <class Visit>
@@ -28,4 +28,4 @@ auto with_part(DType type, Visit visit) {
 
 constexpr int part_count(DType type) { return is_complex(type) ? 2 : 1; }
 
-}  // namespace wavefuse::core::cpu
+}  // namespace wavefuse::core

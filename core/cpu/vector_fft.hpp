@@ -1,0 +1,38 @@
+// Complex transforms whose lengths are powers of two. They need no planning, and beat FFTW's measured plans.
+#pragma once
+
+#include "cpu/butterflies.hpp"
+#include "cpu/tile_transform.hpp"
+#include "plan/host_buffer.hpp"
+
+namespace wavefuse::core::cpu {
+
+class VectorFft {
+ public:
+  // It goes by the input's strides.
+  static bool takes(const TileTransform& transform);
+  explicit VectorFft(const TileTransform& transform);
+
+  // In place, on any thread. `work` is as large as the data. Both are on 64-byte boundaries.
+  void run(std::byte* data, std::byte* work) const;
+
+ private:
+  struct Loop {
+    std::int64_t count;
+    std::int64_t stride;  // in bytes
+  };
+  // The transforms along one axis.
+  struct Pass {
+    LinesLoop transform;
+    Loop lines;
+    std::vector<Loop> loops;  // the outermost first
+    std::shared_ptr<const HostBuffer> roots;
+  };
+
+  static Pass pass_along(const TileTransform& transform, std::size_t axis);
+  static void run_from(const Pass& pass, std::size_t depth, Lines lines);
+
+  std::vector<Pass> passes_;
+};
+
+}  // namespace wavefuse::core::cpu
