@@ -10,18 +10,9 @@ namespace {
 constexpr std::int64_t line_bytes = 128;
 constexpr std::int64_t small_table_bytes = 16 << 10;
 
-void change_indices(Kernel& kernel, const std::function<void(Index&)>& change) {
-  for (Phase& phase : kernel.phases) {
-    for (Instruction& instruction : phase.program) for_each_index(instruction, change);
-  }
-  for (Instruction& instruction : kernel.sink.program) for_each_index(instruction, change);
-  for (Guard& guard : kernel.sink.guards) change(guard.index);
-  for (Store& store : kernel.sink.stores) change(store.offset);
-}
-
 int count_atoms(Kernel& kernel) {
   int count = 0;
-  change_indices(kernel,
+  for_each_index(kernel,
                  [&](Index& index) { for_each_atom(index, [&](const Atom& atom) { count += atom.operand ? 1 : 0; }); });
   return count;
 }
@@ -33,7 +24,7 @@ void merge_loops(Kernel& kernel) {
     const Variable inner = kernel.batch[i - 1];
     const Variable both{outer.id, outer.extent * inner.extent};
     Kernel merged = kernel;
-    change_indices(merged, [&](Index& index) {
+    for_each_index(merged, [&](Index& index) {
       index = substitute(index, [&](const Atom& atom) {
         if (atom.kind != Atom::Kind::variable) return Index(Term{atom});
         return atom.id == outer.id   ? Index(both) / inner.extent
@@ -62,7 +53,7 @@ Variable split_off(Kernel& kernel, Variable loop, std::int64_t size, int id) {
   const Variable high{loop.id, ceil_div(loop.extent, size)};
   const Variable low{id, size};
   const Index joined = Index(high) * size + low;
-  change_indices(kernel, [&](Index& index) { index = substitute(index, loop, clamp(joined, 0, loop.extent - 1)); });
+  for_each_index(kernel, [&](Index& index) { index = substitute(index, loop, clamp(joined, 0, loop.extent - 1)); });
   if (loop.extent % size != 0) kernel.sink.guards.push_back({joined, loop.extent});
   std::replace(kernel.batch.begin(), kernel.batch.end(), loop, high);
   return low;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "graph/error.hpp"
+#include "graph/fold.hpp"
 #include "wavefuse/abi/stage.h"
 
 namespace wavefuse::core {
@@ -48,88 +49,51 @@ std::optional<std::int64_t> on_integers(int op, std::int64_t a, std::int64_t b) 
   }
 }
 
-double on_reals(int op, double a, double b) {
+// Nothing for an operation that only real numbers have.
+template <class T>
+std::optional<T> on_either(int op, T a, T b) {
+  // clang-format off
   switch (op) {
-    case WF_MAP_NEGATE:
-      return -a;
-    case WF_MAP_ADD:
-      return a + b;
-    case WF_MAP_SUBTRACT:
-      return a - b;
-    case WF_MAP_MULTIPLY:
-      return a * b;
-    case WF_MAP_DIVIDE:
-      return a / b;
-    case WF_MAP_POWER:
-      return std::pow(a, b);
-    case WF_MAP_CONJ:
-      return a;
-    case WF_MAP_SQRT:
-      return std::sqrt(a);
-    case WF_MAP_EXP:
-      return std::exp(a);
-    case WF_MAP_LOG:
-      return std::log(a);
-    case WF_MAP_LOG10:
-      return std::log10(a);
-    case WF_MAP_SIN:
-      return std::sin(a);
-    case WF_MAP_COS:
-      return std::cos(a);
-    case WF_MAP_FLOOR:
-      return std::floor(a);
-    case WF_MAP_ROUND:
-      return std::nearbyint(a);
-    case WF_MAP_ATAN2:
-      return std::atan2(a, b);
-    case WF_MAP_HYPOT:
-      return std::hypot(a, b);
-    case WF_MAP_MIN:
-      return std::isnan(b) ? b : std::min(a, b);
-    case WF_MAP_MAX:
-      return std::isnan(b) ? b : std::max(a, b);
-    case WF_MAP_LESS:
-      return a < b ? 1 : 0;
-    case WF_MAP_LESS_EQUAL:
-      return a <= b ? 1 : 0;
-    default: {
-      const double rest = std::fmod(a, b);
-      return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
-    }
+    case WF_MAP_ADD: return a + b;
+    case WF_MAP_SUBTRACT: return a - b;
+    case WF_MAP_MULTIPLY: return a * b;
+    case WF_MAP_DIVIDE: return a / b;
+    case WF_MAP_POWER: return b == 0.0 ? 1.0 : std::pow(a, b);
+    case WF_MAP_SQRT: return std::sqrt(a);
+    case WF_MAP_EXP: return std::exp(a);
+    case WF_MAP_LOG: return std::log(a);
+    case WF_MAP_LOG10: return std::log10(a);
+    case WF_MAP_SIN: return std::sin(a);
+    case WF_MAP_COS: return std::cos(a);
+    default: return std::nullopt;
   }
+  // clang-format on
+}
+
+double on_reals(int op, double a, double b) {
+  // clang-format off
+  switch (op) {
+    case WF_MAP_NEGATE: return -a;
+    case WF_MAP_CONJ: return a;
+    case WF_MAP_FLOOR: return std::floor(a);
+    case WF_MAP_ROUND: return std::nearbyint(a);
+    case WF_MAP_MODULO: return python_modulo(a, b);
+    case WF_MAP_ATAN2: return std::atan2(a, b);
+    case WF_MAP_HYPOT: return std::hypot(a, b);
+    case WF_MAP_MIN: return std::isnan(b) ? b : std::min(a, b);
+    case WF_MAP_MAX: return std::isnan(b) ? b : std::max(a, b);
+    case WF_MAP_LESS: return a < b ? 1 : 0;
+    case WF_MAP_LESS_EQUAL: return a <= b ? 1 : 0;
+    default: return on_either(op, a, b).value_or(NAN);
+  }
+  // clang-format on
 }
 
 Complex on_complex(int op, Complex a, Complex b) {
-  switch (op) {
-    case WF_MAP_NEGATE:
-      return Complex() - a;  // keeps a zero part positive, as in -1j
-    case WF_MAP_ADD:
-      return a + b;
-    case WF_MAP_SUBTRACT:
-      return a - b;
-    case WF_MAP_MULTIPLY:
-      return a * b;
-    case WF_MAP_DIVIDE:
-      return a / b;
-    case WF_MAP_POWER:
-      return b == 0.0 ? 1.0 : std::pow(a, b);
-    case WF_MAP_CONJ:
-      return std::conj(a);
-    case WF_MAP_SQRT:
-      return std::sqrt(a);
-    case WF_MAP_EXP:
-      return std::exp(a);
-    case WF_MAP_LOG:
-      return std::log(a);
-    case WF_MAP_LOG10:
-      return std::log10(a);
-    case WF_MAP_SIN:
-      return std::sin(a);
-    case WF_MAP_COS:
-      return std::cos(a);
-    default:
-      reject("this operation needs real numbers", "take real() or abs() first");
-  }
+  if (op == WF_MAP_NEGATE) return Complex() - a;  // keeps a zero part positive, as in -1j
+  if (op == WF_MAP_CONJ) return std::conj(a);
+  if (const std::optional<Complex> result = on_either(op, a, b)) return *result;
+  reject("this operation needs real numbers", "take real() or abs() first");
 }
 
 }  // namespace

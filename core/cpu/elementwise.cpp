@@ -8,6 +8,7 @@
 #include "cpu/instruction_set.hpp"
 #include "cpu/shuffled_loops.hpp"
 #include "graph/dispatch.hpp"
+#include "graph/fold.hpp"
 #include "graph/random.hpp"
 
 // glibc has vector forms of these, but only says so under -ffast-math, which would lose NaN and Inf.
@@ -121,13 +122,6 @@ ElementLoop cast_loop(DType to, DType from) {
       return over<From>([](From x) { return Complex<To>{static_cast<To>(x), 0}; });
     });
   });
-}
-
-template <class T>
-T python_modulo(T a, T b) {
-  const T rest = std::fmod(a, b);
-  if (rest == 0) return std::copysign(T{0}, b);
-  return (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
 // R and Z stand for a real and a complex second argument.

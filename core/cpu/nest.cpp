@@ -62,15 +62,10 @@ bool join(Variables& variables, std::size_t at, const std::vector<Index*>& indic
 
 }  // namespace
 
-std::vector<Index*> indices_of(Program& program) {
-  std::vector<Index*> indices;
-  for (Instruction& instruction : program)
-    for_each_index(instruction, [&](Index& index) { indices.push_back(&index); });
-  return indices;
-}
-
 std::vector<Index*> indices_of(Nest& nest) {
-  std::vector<Index*> indices = indices_of(nest.program);
+  std::vector<Index*> indices;
+  for (Instruction& instruction : nest.program)
+    for_each_index(instruction, [&](Index& index) { indices.push_back(&index); });
   for (Guard& guard : nest.guards) indices.push_back(&guard.index);
   for (Store& store : nest.stores) indices.push_back(&store.offset);
   return indices;

@@ -32,7 +32,6 @@ struct Nest {
   bool serial = true;            // whether it loops over the last tiled variable's step
 };
 
-std::vector<Index*> indices_of(Program& program);
 std::vector<Index*> indices_of(Nest& nest);
 
 // Splits and joins the variables so that the indices, which it rewrites, are linear in long loops where they can be.

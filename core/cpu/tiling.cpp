@@ -16,12 +16,8 @@ constexpr std::int64_t least_points = 16 << 10;  // that are worth handing to a 
 constexpr std::int64_t enough_tiles = 64;
 
 std::vector<Index*> indices_of(Kernel& kernel) {
-  std::vector<Index*> indices = cpu::indices_of(kernel.sink.program);
-  for (Phase& phase : kernel.phases) {
-    for (Index* index : cpu::indices_of(phase.program)) indices.push_back(index);
-  }
-  for (Store& store : kernel.sink.stores) indices.push_back(&store.offset);
-  for (Guard& guard : kernel.sink.guards) indices.push_back(&guard.index);
+  std::vector<Index*> indices;
+  for_each_index(kernel, [&](Index& index) { indices.push_back(&index); });
   return indices;
 }
 

@@ -40,14 +40,6 @@ Axis plain_axis() {
   return axis;
 }
 
-Axis stated_axis(double step, std::string_view unit) {
-  Axis axis = plain_axis();
-  axis.stated = 1;
-  axis.step = step;
-  set_unit(axis, unit);
-  return axis;
-}
-
 void set_unit(Axis& axis, std::string_view unit) {
   std::fill(std::begin(axis.unit), std::end(axis.unit), '\0');
   unit.copy(axis.unit, sizeof axis.unit - 1);

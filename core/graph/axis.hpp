@@ -11,7 +11,7 @@ namespace wavefuse::core {
 using Axis = wf_axis;
 
 Axis plain_axis();
-Axis stated_axis(double step, std::string_view unit);
+
 void set_unit(Axis& axis, std::string_view unit);
 double coordinate(const Axis& axis, std::int64_t index);
 

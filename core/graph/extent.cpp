@@ -141,11 +141,12 @@ std::string to_string(const Shape& shape) {
   return "[" + text + "]";
 }
 
-bool is_smooth(std::int64_t n) {
-  for (const int prime : {2, 3, 5, 7}) {
-    while (n > 1 && n % prime == 0) n /= prime;
+std::int64_t largest_prime_factor(std::int64_t n) {
+  std::int64_t largest = 1;
+  for (std::int64_t prime = 2; prime * prime <= n; prime++) {
+    for (; n % prime == 0; n /= prime) largest = prime;
   }
-  return n == 1;
+  return std::max(largest, n);
 }
 
 std::int64_t next_smooth(std::int64_t n) {

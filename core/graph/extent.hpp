@@ -54,9 +54,8 @@ constexpr std::int64_t floor_div(std::int64_t a, std::int64_t b) { return a / b 
 constexpr std::int64_t floor_mod(std::int64_t a, std::int64_t b) { return a - floor_div(a, b) * b; }
 constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return -floor_div(-a, b); }
 
-// Whether n has no prime factor above 7.
-bool is_smooth(std::int64_t n);
-// The least such number that is at least n.
+std::int64_t largest_prime_factor(std::int64_t n);
+// The least number from n up that has no prime factor above 7.
 std::int64_t next_smooth(std::int64_t n);
 
 }  // namespace wavefuse::core

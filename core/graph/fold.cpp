@@ -34,8 +34,7 @@ double fold_real(ScalarOp op, double a, double b) {
     default: break;
   }
   // clang-format on
-  const double rest = std::fmod(a, b);
-  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+  return python_modulo(a, b);
 }
 
 Complex fold_exactly(ScalarOp op, const std::vector<Complex>& args) {

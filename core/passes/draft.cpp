@@ -13,11 +13,6 @@ constexpr std::size_t most_phases = 8;
 constexpr int most_splits = 8;
 constexpr std::int64_t most_accumulator_bytes = 64 << 10;  // they live in registers
 
-template <class List, class Item>
-bool contains(const List& list, const Item& item) {
-  return std::find(list.begin(), list.end(), item) != list.end();
-}
-
 const Axes& own_axes(const Node& node) {
   const auto* fft = node.as<op::Fft>();
   return fft != nullptr ? fft->axes : node.as<op::Reduce>()->axes;

@@ -1,12 +1,249 @@
-#include "passes/lower_convolve.hpp"
+// Writes each convolution in other primitives: as a direct sum or by overlap-save, whichever costs less on the device.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
 #include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
 
 namespace wavefuse::core {
+namespace {
+
+using std::int64_t;
+
+// One axis of a convolution, and how overlap-save would cut it.
+struct Line {
+  int axis;
+  int64_t samples;
+  int64_t taps;
+  int64_t results;
+  int64_t block = 0;    // points in a transform
+  int64_t overlap = 0;  // of those, the first ones, which repeat the block before
+  int64_t step = 0;     // samples from one block to the next
+  int64_t blocks = 0;
+  double cost = 0;  // of its transforms, for each of their points
+};
+
+class Lowering {
+ public:
+  Lowering(Builder& builder, const Node& node, const DeviceLimits& limits)
+      : builder_(builder), limits_(limits), node_(node), signal_(node.args[0]), taps_(node.args[1]) {
+    const auto& convolve = *node.as<op::Convolve>();
+    up_ = convolve.up;
+    down_ = convolve.down;
+    Axes axes = convolve.axes;
+    std::sort(axes.rbegin(), axes.rend());  // so that splitting one axis does not move those still to come
+    if (up_ == 1 && span(taps_, axes) > span(signal_, axes)) std::swap(signal_, taps_);
+    for (const int axis : axes) {
+      const int64_t samples = (length(signal_, axis) - 1) * up_ + 1;
+      lines_.push_back(cheapest_cut({axis, samples, length(taps_, axis), node.shape[axis].value()}, axes.size()));
+    }
+  }
+
+  NodeId result() {
+    if (transform_cost() < direct_cost()) return overlap_save();
+    return up_ == 1 ? direct() : polyphase();
+  }
+
+ private:
+  int64_t length(NodeId x, int axis) const { return builder_[x].shape[axis].value(); }
+  int64_t span(NodeId x, const Axes& axes) const {
+    return std::accumulate(axes.begin(), axes.end(), int64_t{1},
+                           [&](int64_t n, int axis) { return n * length(x, axis); });
+  }
+
+  // Costs count the multiply-adds of a short direct sum.
+  double direct_cost() const {
+    double results = 1;
+    double terms = 1;
+    for (const Line& line : lines_) {
+      results *= static_cast<double>(line.results);
+      terms *= static_cast<double>(ceil_div(line.taps, up_));
+    }
+    // Neighbouring results share fewer of their loads when they are further apart.
+    return results * terms * std::clamp(static_cast<double>(down_) / static_cast<double>(up_), 1.0, 3.0);
+  }
+
+  double transform_cost() const {
+    constexpr double setting_up = 1024;
+    double points = 1;
+    double each = 0;
+    for (const Line& line : lines_) {
+      points *= static_cast<double>(line.blocks * line.block);
+      each += line.cost;
+    }
+    return setting_up + points * each;
+  }
+
+  // A forward and an inverse transform, for each point. One that leaves the chip takes three passes over memory.
+  double point_cost(int64_t block, std::size_t axis_count) const {
+    const double levels = std::log2(static_cast<double>(block));
+    const int64_t on_chip =
+        std::min<int64_t>(limits_.tile_bytes / size_of(complex_type(node_.dtype)), limits_.gpu ? 4096 : 16384);
+    const bool fits = levels * static_cast<double>(axis_count) <= std::log2(static_cast<double>(on_chip));
+    if (!limits_.gpu) return (4 + 0.6 * levels) * (fits ? 1 : 1.5);
+    return (10 + 0.8 * levels) * (fits ? 1 : 2.5);
+  }
+
+  // Tries one block that holds everything, and each shorter power of two.
+  Line cheapest_cut(Line line, std::size_t axis_count) const {
+    const int64_t whole = line.samples + line.taps - 1;
+    line.block = whole == 1 ? 1 : 2 * next_smooth(ceil_div(whole, 2));
+    line.step = line.results * down_;
+    line.blocks = 1;
+    line.cost = point_cost(line.block, axis_count);
+    // The taps are transformed too, as one more block, but only forward.
+    const int64_t group = may_pair(axis_count) ? 2 : 1;
+    const auto total = [&](const Line& cut) {
+      const int64_t together = cut.blocks == 1 ? 1 : group;
+      return (static_cast<double>(ceil_div(cut.blocks, together)) + 0.5) * static_cast<double>(together * cut.block) *
+             cut.cost;
+    };
+
+    Line best = line;
+    for (line.block = 32; line.block < whole; line.block *= 2) {
+      // Blocks start on kept samples, and where that wastes little, on aligned ones.
+      const int64_t aligned = std::lcm(down_, std::max<int64_t>(line.block / 128, 16));
+      const int64_t unit = aligned * 32 <= line.block ? aligned : down_;
+      line.overlap = ceil_div(line.taps - 1, unit) * unit;
+      line.step = floor_div(line.block - line.overlap, unit) * unit;
+      if (line.step <= 0) continue;
+      line.blocks = ceil_div(line.results * down_, line.step);
+      line.cost = point_cost(line.block, axis_count);
+      if (total(line) < total(best)) best = line;
+    }
+    return best;
+  }
+
+  // Replaces the two axes from `axis` on with one.
+  NodeId merged(NodeId x, int axis) {
+    Shape shape = builder_[x].shape;
+    shape[axis] = shape[axis] * shape[axis + 1];
+    shape.erase(shape.begin() + axis + 1);
+    return builder_.reshape(x, shape);
+  }
+
+  // `count` frames of the signal, of which the first starts `lead` zeros early.
+  NodeId frames(NodeId x, int axis, int64_t lead, int64_t size, int64_t hop, int64_t count) {
+    const int64_t needed = (count - 1) * hop + size;
+    const int64_t missing = needed - lead - length(x, axis);
+    x = builder_.pad(x, axis, lead, std::max<int64_t>(missing, 0));
+    if (missing < 0) x = builder_.slice(x, axis, 0, needed);
+    return builder_.frame(x, axis, size, hop);
+  }
+
+  // Where each convolved axis's second half is, once all of them have been split in two.
+  Axes inner_axes() const {
+    Axes axes;
+    for (auto line = lines_.rbegin(); line != lines_.rend(); ++line)
+      axes.push_back(line->axis + 1 + static_cast<int>(axes.size()));
+    return axes;
+  }
+
+  // Positions and steps mean nothing in here, and unequal ones would give warnings.
+  NodeId product(NodeId samples, NodeId taps) {
+    for (int axis = 0; axis < builder_[taps].rank(); ++axis) {
+      if (builder_[taps].axes[axis].stated != 0) taps = builder_.with_axis(taps, axis, plain_axis());
+    }
+    return builder_.map(WF_MAP_MULTIPLY, {samples, taps});
+  }
+
+  NodeId direct() {
+    for (const Line& line : lines_) {
+      signal_ = frames(signal_, line.axis, line.taps - 1, line.taps, down_, line.results);
+      taps_ = builder_.frame(builder_.slice(taps_, line.axis, line.taps - 1, line.taps, -1), line.axis, line.taps, 1);
+    }
+    return builder_.reshape(builder_.reduce(product(signal_, taps_), ReduceOp::sum, inner_axes()), node_.shape);
+  }
+
+  // Skips the zeros of upsampling. Results come in rounds of `phases`, each of which moves on by `hop` samples.
+  NodeId polyphase() {
+    const Line& line = lines_.front();
+    const int64_t phases = up_ / std::gcd(up_, down_);
+    const int64_t hop = down_ / std::gcd(up_, down_);
+    const int64_t terms = ceil_div(line.taps, up_);
+    std::vector<double> sample_at;
+    std::vector<double> tap_at;
+    for (int64_t phase = 0; phase < phases; ++phase) {
+      const int64_t first = phase * down_ / up_;
+      for (int64_t term = 0; term < terms; ++term) {
+        sample_at.push_back(static_cast<double>(first + term));
+        tap_at.push_back(static_cast<double>(phase * down_ % up_ + (terms - 1 - term) * up_));
+      }
+    }
+    const int64_t reach = (phases - 1) * down_ / up_ + terms;
+    const NodeId rounds = frames(signal_, line.axis, terms - 1, reach, hop, ceil_div(line.results, phases));
+    const NodeId samples =
+        reach == terms ? builder_.frame(rounds, line.axis + 1, terms, 1)
+                       : builder_.gather(rounds, builder_.constant(DType::float64, {phases, terms}, sample_at.data()),
+                                         line.axis + 1);
+    const NodeId taps =
+        builder_.gather(builder_.pad(taps_, line.axis, 0, terms * up_ - line.taps),
+                        builder_.constant(DType::float64, {1, phases, terms}, tap_at.data()), line.axis);
+    const NodeId sums = builder_.reduce(product(samples, taps), ReduceOp::sum, {line.axis + 2});
+    return builder_.slice(merged(merged(sums, line.axis + 1), line.axis), line.axis, 0, line.results);
+  }
+
+  // Real taps filter two real blocks at once as the parts of one complex block, which is cheaper than the untangling
+  // that a real transform needs. Both come from one row, so a NaN never reaches another.
+  bool may_pair(std::size_t axis_count) const {
+    return !is_complex(node_.dtype) && !limits_.real_transforms && axis_count == 1;
+  }
+
+  NodeId paired(NodeId blocks, int axis) {
+    const int64_t pairs = length(blocks, axis) / 2;
+    return builder_.map(WF_MAP_COMPLEX,
+                        {builder_.slice(blocks, axis, 0, pairs, 2), builder_.slice(blocks, axis, 1, pairs, 2)});
+  }
+
+  NodeId unpaired(NodeId pairs, int axis) {
+    pairs = builder_.frame(pairs, axis, 1, 1);
+    return merged(builder_.concat({builder_.map(WF_MAP_REAL, {pairs}), builder_.map(WF_MAP_IMAG, {pairs})}, axis + 1),
+                  axis);
+  }
+
+  NodeId overlap_save() {
+    const bool in_pairs = may_pair(lines_.size()) && lines_.front().blocks > 1;
+    double points = 1;
+    for (const Line& line : lines_) {
+      if (up_ > 1)
+        signal_ = merged(builder_.pad(builder_.frame(signal_, line.axis, 1, 1), line.axis + 1, 0, up_ - 1), line.axis);
+      signal_ = frames(signal_, line.axis, line.overlap, line.block, line.step,
+                       line.blocks + (in_pairs ? line.blocks % 2 : 0));
+      if (in_pairs) signal_ = paired(signal_, line.axis);
+      taps_ = frames(taps_, line.axis, 0, line.block, 1, 1);
+      points *= static_cast<double>(line.block);
+    }
+    const bool real = !is_complex(node_.dtype) && !in_pairs;
+    const Axes axes = inner_axes();
+    const FftKind forward = real ? FftKind::real_forward : FftKind::forward;
+    const NodeId response =
+        builder_.fft(builder_.map(WF_MAP_MULTIPLY, {taps_, builder_.scalar(1 / points)}), forward, axes);
+    NodeId x = builder_.fft(product(builder_.fft(signal_, forward, axes), response),
+                            real ? FftKind::real_inverse : FftKind::inverse, axes, lines_.front().block);
+    for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
+      x = builder_.slice(x, line->axis + 1, line->overlap, line->step / down_, down_);
+      x = builder_.slice(merged(in_pairs ? unpaired(x, line->axis) : x, line->axis), line->axis, 0, line->results);
+    }
+    return x;
+  }
+
+  Builder& builder_;
+  const DeviceLimits& limits_;
+  Node node_;
+  NodeId signal_;
+  NodeId taps_;
+  int64_t up_ = 1;
+  int64_t down_ = 1;
+  std::vector<Line> lines_;  // from the last axis to the first
+};
+
+}  // namespace
 
 Graph lower_convolutions(const Graph& graph, const DeviceLimits& limits) {
   return rewrite(graph, [&](Builder& builder, Node node, NodeId) {
-    return node.as<op::Convolve>() != nullptr ? lower_convolve(builder, node, limits) : builder.add(std::move(node));
+    return node.as<op::Convolve>() != nullptr ? Lowering(builder, node, limits).result() : builder.add(std::move(node));
   });
 }
 

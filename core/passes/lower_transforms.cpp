@@ -13,14 +13,6 @@ namespace {
 constexpr std::int64_t largest_radix = 13;
 constexpr std::int64_t largest_cufft_radix = 127;  // above it, cuFFT itself uses Bluestein's method
 
-std::int64_t largest_prime_factor(std::int64_t n) {
-  std::int64_t largest = 1;
-  for (std::int64_t prime = 2; prime * prime <= n; prime++) {
-    for (; n % prime == 0; n /= prime) largest = prime;
-  }
-  return std::max(largest, n);
-}
-
 // Lengths that are mostly twos take the fewest exchanges.
 std::int64_t bluestein_length(std::int64_t length) {
   std::int64_t best = 4 * length;

@@ -3,11 +3,10 @@
 #include <algorithm>
 
 namespace wavefuse::core {
-namespace {
 
 std::vector<bool> find_needed(const Graph& graph) {
   std::vector<bool> needed(graph.nodes.size());
-  for (const NodeId id : graph.inputs) needed[id] = true;
+
   for (const NodeId id : graph.outputs) needed[id] = true;
   for (std::size_t id = needed.size(); id-- > 0;) {
     if (!needed[id]) continue;
@@ -16,14 +15,13 @@ std::vector<bool> find_needed(const Graph& graph) {
   return needed;
 }
 
-}  // namespace
-
 Graph rewrite(const Graph& graph, const Rule& rule) {
   Graph result;
   result.stages = graph.stages;
   Builder builder(result);
   builder.allow_any_rank();
-  const std::vector<bool> needed = find_needed(graph);
+  std::vector<bool> needed = find_needed(graph);
+  for (const NodeId id : graph.inputs) needed[id] = true;
   std::vector<NodeId> renamed(graph.nodes.size());
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
     if (!needed[id]) continue;

@@ -32,6 +32,15 @@ void for_each_program(const Kernel& kernel, const std::function<void(const Progr
   visit(kernel.sink.program);
 }
 
+void for_each_index(Kernel& kernel, const std::function<void(Index&)>& visit) {
+  for (Phase& phase : kernel.phases) {
+    for (Instruction& instruction : phase.program) for_each_index(instruction, visit);
+  }
+  for (Instruction& instruction : kernel.sink.program) for_each_index(instruction, visit);
+  for (Guard& guard : kernel.sink.guards) visit(guard.index);
+  for (Store& store : kernel.sink.stores) visit(store.offset);
+}
+
 bool has_transform(const Kernel& kernel) {
   return std::any_of(kernel.phases.begin(), kernel.phases.end(),
                      [](const Phase& phase) { return std::holds_alternative<Transform>(phase.work); });

@@ -124,6 +124,7 @@ struct Kernel {
 };
 
 void for_each_program(const Kernel& kernel, const std::function<void(const Program&)>& visit);
+void for_each_index(Kernel& kernel, const std::function<void(Index&)>& visit);
 bool has_transform(const Kernel& kernel);
 
 // Gives each transform phase a tile, so that a tile is used again once nothing later reads it. A phase may take the

@@ -117,7 +117,8 @@ std::string describe(const Plan& plan, const Step& step) {
           : "";
   return std::visit(Overloaded{[&](const Kernel& kernel) { return describe_kernel(kernel, gpu); },
                                [&](const LibraryFft& fft) {
-                                 return (gpu ? "cuFFT: " : "FFTW: ") + transform_name(fft.kind, lengths_of(fft));
+                                 return (gpu ? "cuFFT: " : "axis by axis: ") +
+                                        transform_name(fft.kind, lengths_of(fft));
                                },
                                [](const ScanStep&) -> std::string { return "scan"; },
                                [](const ScatterStep&) -> std::string { return "binned sum"; },

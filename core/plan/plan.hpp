@@ -35,7 +35,8 @@ struct Operand {
   Sizes sizes;
 };
 
-// One call of cuFFT or FFTW. A real transform's real axis is the last of the array.
+// A transform of a whole buffer: one call of cuFFT, or on the CPU a pass for each axis.
+// A real transform's real axis is the last of the array.
 // On a GPU the axes are 1 to 3 adjacent ones, and the data of a real inverse is Hermitian.
 // A complex transform may be in place. A real inverse may destroy its input, and nothing else does.
 struct LibraryFft {

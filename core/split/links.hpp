@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "graph/graph.hpp"
+#include "passes/rewrite.hpp"
 
 namespace wavefuse::core {
 
@@ -50,6 +50,5 @@ using Links = std::vector<std::optional<Link>>;
 std::optional<Links> links_along(const Graph& graph, NodeId id, int axis);
 
 inline std::int64_t length_of(const Node& node, int axis) { return node.shape[axis].value(); }
-inline bool contains(const Axes& axes, int axis) { return std::find(axes.begin(), axes.end(), axis) != axes.end(); }
 
 }  // namespace wavefuse::core

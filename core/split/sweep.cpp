@@ -266,11 +266,7 @@ Graph without_unused(const Graph& graph) {
 }
 
 std::vector<bool> inputs_used(const Graph& graph) {
-  std::vector<bool> needed(graph.nodes.size());
-  for (const NodeId output : graph.outputs) needed[output] = true;
-  for (std::size_t id = needed.size(); id-- > 0;) {
-    for (const NodeId arg : graph.nodes[id].args) needed[arg] = needed[arg] || needed[id];
-  }
+  const std::vector<bool> needed = find_needed(graph);
   std::vector<bool> used;
   for (const NodeId input : graph.inputs) used.push_back(needed[input]);
   return used;

@@ -41,7 +41,8 @@ struct Datatype {
 
   // The byte order may be left out, and is then little-endian.
   static optional<Datatype> find(const std::string& name) {
-    const std::string wanted = lower_case(name);
+    std::string wanted = lower_case(name);
+    if (wanted.starts_with("cs") || wanted.starts_with("rs")) wanted[1] = 'i';  // as in the extension .cs16
     for (const DType part : parts) {
       for (const bool complex : {false, true}) {
         const std::string stem = Datatype{complex, part}.stem();

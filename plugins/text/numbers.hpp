@@ -36,8 +36,13 @@ inline optional<double> parse_plain(std::string_view number) {
   const auto parsed = std::from_chars(number.data(), number.data() + number.size(), value);
   if (number.empty() || parsed.ptr != number.data() + number.size()) return {};
   if (parsed.ec != std::errc::result_out_of_range) return value;
-  const bool tiny = number.find("e-") != std::string_view::npos || number.find("E-") != std::string_view::npos;
-  return (number[0] == '-' ? -1 : 1) * (tiny ? 0 : std::numeric_limits<double>::infinity());
+  // Too large or too small. The place of the first digit and the exponent say which.
+  const std::string_view digits = number.substr(0, number.find_first_of("eE"));
+  const auto place = static_cast<double>(std::min(digits.find('.'), digits.size())) -
+                     static_cast<double>(digits.find_first_of("123456789"));
+  const double exponent =
+      digits.size() < number.size() ? std::strtod(std::string(number.substr(digits.size() + 1)).c_str(), nullptr) : 0;
+  return (number[0] == '-' ? -1 : 1) * (place + exponent < 0 ? 0 : std::numeric_limits<double>::infinity());
 }
 
 inline optional<double> parse_real(std::string_view cell, char decimal) {

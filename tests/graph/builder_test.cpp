@@ -31,8 +31,9 @@ TEST_CASE("literals take the precision of the array that they meet") {
 TEST_CASE("frequency coordinates follow shifts and slices, and an inverse restores the axis") {
   Graph graph;
   Builder b(graph);
-  const NodeId spectrum =
-      b.fft(b.with_axis(b.input(DType::float32, {5}), 0, stated_axis(0.1, "s")), FftKind::forward, {0});
+  const NodeId spectrum = b.fft(
+      b.with_axis(b.input(DType::float32, {5}), 0, Axis{.size = sizeof(Axis), .stated = 1, .step = 0.1, .unit = "s"}),
+      FftKind::forward, {0});
   const auto check_coordinates = [&](NodeId x, const std::vector<double>& expected) {
     for (std::int64_t i = 0; i < std::ssize(expected); i++)
       CHECK(coordinate(b[x].axes[0], i) == doctest::Approx(expected[i]));

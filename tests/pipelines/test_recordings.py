@@ -148,6 +148,7 @@ def test_half_a_sample_at_the_end_gives_a_warning(wavefuse):
     (wavefuse.folder / "odd.cs16").write_bytes(bytes(10))
     assert "part of a ci16_le sample" in wavefuse.complaint("odd.cs16", status=0)
     assert wavefuse.read("odd.cs16")[0].shape == (2,)
+    assert wavefuse.read({"file": "odd.cs16", "format": "cs8"})[0].shape == (5,)
 
 
 def test_recorded_iq(wavefuse, data):

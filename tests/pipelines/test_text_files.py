@@ -86,6 +86,12 @@ def test_columns_by_position(wavefuse):
         assert_same(actual, wanted)
 
 
+def test_numbers_beyond_float64(wavefuse):
+    cells = ["1e999", "-1e-999", "0." + "0" * 400 + "1", "1" + "0" * 400 + "e-5", "0.01e+312"]
+    expected = np.array([float(cell) for cell in cells])
+    assert_same(wavefuse.read(write(wavefuse, "a.txt", "\n".join(cells)))[0], expected)
+
+
 def test_complex_and_non_finite_values(wavefuse):
     content = "1+2i\n1e-1-2.5e+1j\n(3+4j)\n5 - 6i\n-7j\n8\nnan\n-Inf\n"
     expected = np.array([1 + 2j, 0.1 - 25j, 3 + 4j, 5 - 6j, -7j, 8, np.nan, -np.inf])

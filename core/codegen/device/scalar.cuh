@@ -14,7 +14,7 @@ INLINE T maximum(T a, T b) {
 template <class T>
 INLINE T modulo(T a, T b) {
   const T rest = fmod(a, b);
-  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+  return rest == 0 ? copysign(rest, b) : (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
 INLINE i64 saturate(i64 x, i64 low, i64 high) { return x < low ? low : x > high ? high : x; }
