@@ -182,6 +182,17 @@ TEST_CASE("a plan runs on the caller's device buffers and stream") {
   cudaStreamDestroy(stream);
 }
 
+TEST_CASE("an allocation that fails gives CUDA's error and the size, and the plan still runs") {
+  if (!has_gpu()) return;
+  const Plan plan = Pipeline::from_text("{inputs: {x: {values: [3]}}, outputs: {x}}", {.device = "cuda:0"}).plan();
+  CHECK_THROWS_WITH_AS(plan.allocate(std::size_t{1} << 42),
+                       doctest::Contains("cudaErrorMemoryAllocation: the GPU is out of memory: 4194304 MiB"),
+                       wavefuse::Error);
+  float result = 0;
+  plan.run_on_host({nullptr}, {&result});
+  CHECK(result == 3);
+}
+
 TEST_CASE("after the host resets the device, an old plan fails clearly and a new pipeline runs") {
   if (!has_gpu()) return;
   {

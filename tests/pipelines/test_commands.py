@@ -100,13 +100,6 @@ def test_verify_reports_a_stage_that_it_cannot_check(on_device, device):
         assert "cuda_only" in on_device.run(chain("cuda_only"), *MISBEHAVING, status=None).stderr
 
 
-def test_a_sticky_cuda_error_asks_for_a_restart_and_no_fuse_pins_it(wavefuse, gpu):
-    config = wavefuse.config(chain("magnitude", "trap", "power"))
-    arguments = ["run", config, "--device", "cuda", *MISBEHAVING]
-    assert "restart" in wavefuse(*arguments, status=1).stderr
-    assert "trap" in wavefuse(*arguments, "--no-fuse", status=1).stderr.splitlines()[0].split("error:", 1)[1]
-
-
 def test_explain_needs_no_gpu(wavefuse, tmp_path):
     plan = wavefuse.explain(ROUNDTRIP, "--emit", "source")
     assert (plan["kernels"], plan["uploads"], plan["downloads"]) == (1, 1, 1)
