@@ -10,6 +10,7 @@
 
 #include "measure.hpp"
 #include "suites.hpp"
+#include "workloads.hpp"
 
 namespace {
 
@@ -20,6 +21,7 @@ constexpr double allowed_loss = 1.05;
 struct Case {
   std::string stages;
   wavefuse::ArrayType type;
+  std::vector<int> lone_axes;  // if it is one transform that cuFFT could take as it is
 };
 
 // A power of two, a product of small primes, or any number.
@@ -52,8 +54,9 @@ Case random_case(std::mt19937& engine) {
   const std::array<std::string, 4> endings{
       "", ", power", real ? ", normalize, irfft" : ", normalize, ifft",
       std::string(", {expr: '_ / (1 + coord(-1)**2)'}, ") + (real ? "irfft" : "ifft")};
-  result.stages = fmt::format("{{{}: [{}]}}{}", real ? "rfft" : "fft", fmt::join(axes, ", "),
-                              endings.at(engine() % endings.size()));
+  const std::string& ending = endings.at(engine() % endings.size());
+  result.stages = fmt::format("{{{}: [{}]}}{}", real ? "rfft" : "fft", fmt::join(axes, ", "), ending);
+  if (ending.empty() && (real || result.type.dtype >= DType::complex64)) result.lone_axes = axes;
   return result;
 }
 
@@ -78,26 +81,32 @@ nlohmann::json run_case(const Case& each, const Plans& plans) {
   const Array expected(plans.reference.outputs().front());
   const Array wide = (input.randomize(1), input.widened());
   bind(plans.reference, {wide}, expected)();
-  // Short runs vary by a tenth from one moment to the next, so the two take turns and each keeps its best median.
+  const Work bare = each.lone_axes.empty() ? Work() : bare_transform(each.type.shape, each.lone_axes, input, output);
+  if (bare) bare();
+  const bool same_work = !bare || output.error_from(expected) <= 10 * error_bound(output.is_double());
+
+  // Short runs vary by a tenth from one moment to the next, so they take turns and each keeps its best median.
   double unfused_ms = HUGE_VAL;
+  double bare_ms = NAN;
   double ms = HUGE_VAL;
   for (int turn = 0; turn < 7; turn++) {
     unfused_ms = std::min(unfused_ms, device_ms(bind(plans.unfused, {input}, output)));
+    if (bare) bare_ms = std::fmin(bare_ms, device_ms(bare));
     output.poison();
     ms = std::min(ms, device_ms(bind(plans.ours, {input}, output)));
   }
   const double error = output.error_from(expected);
 
-  const bool correct = error <= error_bound(output.is_double());
-  const bool loses = input.bytes >= 1 << 20 && ms > allowed_loss * unfused_ms;
+  const bool correct = same_work && error <= error_bound(output.is_double());
+  const bool loses = input.bytes >= 1 << 20 && ms > allowed_loss * std::fmin(unfused_ms, bare_ms);
   const std::string name =
       fmt::format("{}[{}] {}", name_of(each.type.dtype), fmt::join(each.type.shape, ", "), each.stages);
-  fmt::print("{:>9.4f}{:>9.4f}{:>7.2f}{:>4}{:>4}{:>9.1e}  {}{}\n", unfused_ms, ms, unfused_ms / ms,
-             plans.unfused.kernel_count(), plans.ours.kernel_count(), error, name,
+  fmt::print("{:>9}{:>9.4f}{:>9.4f}{:>7.2f}{:>4}{:>4}{:>9.1e}  {}{}\n", bare ? fmt::format("{:.4f}", bare_ms) : "",
+             unfused_ms, ms, unfused_ms / ms, plans.unfused.kernel_count(), plans.ours.kernel_count(), error, name,
              !correct ? "  WRONG"
              : loses  ? "  SLOWER"
                       : "");
-  return {{"name", name},   {"unfused_ms", unfused_ms}, {"ms", ms},
+  return {{"name", name},   {"unfused_ms", unfused_ms}, {"cufft_ms", bare_ms}, {"ms", ms},
           {"error", error}, {"correct", correct},       {"slower", loses}};
 }
 
@@ -105,7 +114,7 @@ nlohmann::json run_case(const Case& each, const Plans& plans) {
 
 nlohmann::json run_sweep(const Settings& settings) {
   std::mt19937 engine(settings.seed);
-  fmt::print("{:>9}{:>9}{:>7}{:>8}{:>9}  case\n", "unfused", "our ms", "ratio", "kernels", "error");
+  fmt::print("{:>9}{:>9}{:>9}{:>7}{:>8}{:>9}  case\n", "cuFFT", "unfused", "our ms", "ratio", "kernels", "error");
   nlohmann::json rows;
   const int batch = static_cast<int>(std::clamp(std::thread::hardware_concurrency() * 2, 1U, 32U));
   for (int first = 0; first < settings.sweep; first += batch) {

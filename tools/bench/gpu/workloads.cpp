@@ -20,11 +20,14 @@ std::int64_t product(const Lengths& lengths) {
   return std::accumulate(lengths.begin(), lengths.end(), std::int64_t{1}, std::multiplies());
 }
 
-std::shared_ptr<cufftHandle> make_plan(const Lengths& shape, std::int64_t batch, cufftType type) {
+// With `columns`, the batch is the last axis and not the first.
+std::shared_ptr<cufftHandle> make_plan(const Lengths& shape, std::int64_t batch, cufftType type, bool columns = false) {
   std::vector<int> lengths(shape.begin(), shape.end());
+  int* const layout = columns ? lengths.data() : nullptr;
+  const auto count = static_cast<int>(batch);
   cufftHandle handle = 0;
-  CHECK(cufftPlanMany(&handle, static_cast<int>(lengths.size()), lengths.data(), nullptr, 1, 0, nullptr, 1, 0, type,
-                      static_cast<int>(batch)));
+  CHECK(cufftPlanMany(&handle, static_cast<int>(lengths.size()), lengths.data(), layout, count, 1, layout, count, 1,
+                      type, count));
   return {new cufftHandle(handle), [](const cufftHandle* plan) {
             cufftDestroy(*plan);
             delete plan;
@@ -99,6 +102,18 @@ Workload filter(const Lengths& shape, double target, bool wide = false, std::int
 }
 
 }  // namespace
+
+Work bare_transform(const Lengths& shape, const std::vector<int>& axes, const Array& input, const Array& output) {
+  const auto first = shape.begin() + axes.front();
+  const auto last = shape.begin() + axes.back() + 1;
+  const std::int64_t before = product({shape.begin(), first});
+  const std::int64_t after = product({last, shape.end()});
+  const bool real = input.dtype != output.dtype;
+  if (last - first != std::ssize(axes) || axes.size() > 3 || (after > 1 && (before > 1 || real))) return {};
+  const cufftType type = output.is_double() ? (real ? CUFFT_D2Z : CUFFT_Z2Z) : (real ? CUFFT_R2C : CUFFT_C2C);
+  const auto plan = make_plan({first, last}, before * after, type, after > 1);
+  return [=] { CHECK(cufftXtExec(*plan, input.memory.get(), output.memory.get(), CUFFT_FORWARD)); };
+}
 
 std::vector<Workload> workloads() {
   Workload latency = filter({64, 64}, 1.8, false, 4096);

@@ -17,3 +17,7 @@ struct Workload {
 };
 
 std::vector<Workload> workloads();
+
+// A forward transform as one call of cuFFT, or nothing if it takes more. Real input gives one side.
+Work bare_transform(const std::vector<std::int64_t>& shape, const std::vector<int>& axes, const Array& input,
+                    const Array& output);
