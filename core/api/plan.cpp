@@ -63,7 +63,7 @@ core::DeviceSpan own_input(Plan::State& state, std::size_t slot) {
   auto found = state.own_inputs.find(slot);
   if (found == state.own_inputs.end()) {
     core::Residency residency(*state.device);
-    make_resident(state.job.sources()[slot], residency, core::RunOptions().progress);
+    make_resident(state.job.sources()[slot], residency);
     state.device->synchronize({});
     found = state.own_inputs.emplace(slot, std::move(residency)).first;
   }

@@ -92,6 +92,12 @@ Context::Owned<cudaEvent_t> Context::new_event(bool timed) const {
   return own(event, cudaEventDestroy);
 }
 
+Context::Owned<cufftHandle*> Context::new_fft_plan() const {
+  const auto handle = std::make_shared<cufftHandle>();
+  check(WAVEFUSE_CALL(cufft, cufftCreate)(handle.get()), "creating a cuFFT plan");
+  return own(handle.get(), [handle, destroy = WAVEFUSE_CALL(cufft, cufftDestroy)](cufftHandle*) { destroy(*handle); });
+}
+
 double Context::time(cudaStream_t stream, const std::function<void()>& work) const {
   const Owned<cudaEvent_t> start = new_event(true);
   const Owned<cudaEvent_t> stop = new_event(true);

@@ -41,6 +41,7 @@ class Context {
   Owned<void*> copy_of(ConstHostSpan data) const;
   Owned<cudaStream_t> new_stream() const;
   Owned<cudaEvent_t> new_event(bool timed = false) const;
+  Owned<cufftHandle*> new_fft_plan() const;
   double time(cudaStream_t stream, const std::function<void()>& work) const;
 
  private:

@@ -34,9 +34,7 @@ class CufftRunner final : public Runner {
     plan_ = &resources.fft_plan(geometry);
     if (plan_->handle) return;
 
-    const auto handle = std::make_shared<cufftHandle>();
-    check(WAVEFUSE_CALL(cufft, cufftCreate)(handle.get()), planning);
-    plan_->handle = context_.own(handle.get(), [handle](cufftHandle*) { WAVEFUSE_CALL(cufft, cufftDestroy)(*handle); });
+    plan_->handle = context_.new_fft_plan();
     check(WAVEFUSE_CALL(cufft, cufftSetAutoAllocation)(*plan_->handle, 0), planning);
     std::vector<long long> lengths(first, last);
     long long* const layout = after > 1 ? lengths.data() : nullptr;

@@ -15,19 +15,13 @@ namespace {
 constexpr auto planning_spread = "planning a transform over several GPUs";
 constexpr auto running_spread = "running a transform over several GPUs";
 
-bool has_small_factors(std::int64_t n) {
-  for (std::int64_t factor = 2; factor <= 127; ++factor) {
-    while (n % factor == 0) n /= factor;
-  }
-  return n == 1;
-}
-
 void check_rules(const SpreadShape& shape, std::size_t gpus) {
   const Sizes& sizes = shape.sizes;
   if (gpus > 16) reject("cuFFT takes at most 16 GPUs");
-  if (sizes.size() != 3 && (sizes.size() != 2 || shape.real)) reject("only 3-D and complex 2-D transforms go to cuFFT");
+  if (sizes.size() > 3) reject("cuFFT takes at most 3 axes");
   if (*std::min_element(sizes.begin(), sizes.end()) < 32) reject("cuFFT needs every axis to be at least 32 long");
-  if (!std::all_of(sizes.begin(), sizes.end(), has_small_factors)) reject("cuFFT takes no prime factor above 127");
+  if (std::ranges::any_of(sizes, [](std::int64_t n) { return largest_prime_factor(n) > 127; }))
+    reject("cuFFT takes no prime factor above 127");
   if (shape.real && sizes.back() % 2 != 0) reject("cuFFT needs a real transform's last axis to be even");
 }
 
@@ -68,12 +62,7 @@ class XtTransform final : public SpreadTransform {
 
  private:
   std::shared_ptr<cufftHandle> make_plan(cufftType type) {
-    const auto handle = std::make_shared<cufftHandle>();
-    check(WAVEFUSE_CALL(cufft, cufftCreate)(handle.get()), planning_spread);
-    std::shared_ptr<cufftHandle> plan = contexts_.front().own(handle.get(), [handle](cufftHandle*) {
-      WAVEFUSE_CALL(cufft, cufftDestroy)
-      (*handle);
-    });
+    std::shared_ptr<cufftHandle> plan = contexts_.front().new_fft_plan();
     check(WAVEFUSE_CALL(cufft, cufftXtSetGPUs)(*plan, static_cast<int>(devices_.size()), devices_.data()),
           planning_spread);
     const std::vector<int> n(shape_.sizes.begin(), shape_.sizes.end());
@@ -106,26 +95,31 @@ class XtTransform final : public SpreadTransform {
   void make_hermitian(std::int64_t bin) {
     using Value = std::complex<T>;
     const std::int64_t planes = shape_.sizes[0];
-    const std::int64_t rows = shape_.sizes[1];
-    const std::int64_t pitch = (shape_.sizes[2] / 2 + 1) * sizeof(Value);
+    const bool flat = shape_.sizes.size() == 2;  // then the bins are what is shared out, and a plane is a column
+    const std::int64_t rows = flat ? 1 : shape_.sizes[1];
+    const std::int64_t bins = shape_.sizes.back() / 2 + 1;
     const auto each_share = [&](const auto& visit) {
       for (int index = 0; index < std::ssize(devices_); ++index) {
         const Context::Scope scope(contexts_[index]);
-        const std::int64_t first = share_start(rows, index, std::ssize(devices_));
-        const std::int64_t count = share_start(rows, index + 1, std::ssize(devices_)) - first;
-        std::vector<Value> values(planes * count);
-        visit(static_cast<Value*>(pointer(share(index))) + bin, values, first, count);
+        const std::int64_t first = share_start(flat ? bins : rows, index, std::ssize(devices_));
+        const std::int64_t count = share_start(flat ? bins : rows, index + 1, std::ssize(devices_)) - first;
+        auto* const data = static_cast<Value*>(pointer(share(index)));
+        std::vector<Value> values(planes * (flat ? 1 : count));
+        if (!flat) visit(data + bin, bins * sizeof(Value), values, first, count);
+        if (flat && bin >= first && bin < first + count)
+          visit(data + (bin - first), count * sizeof(Value), values, 0, 1);
       }
     };
-
     std::vector<Value> whole(planes * rows);
-    each_share([&](const Value* device, std::vector<Value>& values, std::int64_t first, std::int64_t count) {
+    each_share([&](const Value* device, std::size_t pitch, std::vector<Value>& values, std::int64_t first,
+                   std::int64_t count) {
       check(cudaMemcpy2D(values.data(), sizeof(Value), device, pitch, sizeof(Value), values.size(),
                          cudaMemcpyDeviceToHost),
             running_spread);
       for (std::int64_t i = 0; i < planes; ++i) std::copy_n(&values[i * count], count, &whole[i * rows + first]);
     });
-    each_share([&](Value* device, std::vector<Value>& values, std::int64_t first, std::int64_t count) {
+    each_share([&](Value* device, std::size_t pitch, std::vector<Value>& values, std::int64_t first,
+                   std::int64_t count) {
       for (std::int64_t at = 0; at < planes * count; ++at) {
         const std::int64_t i = at / count;
         const std::int64_t j = first + at % count;

@@ -56,8 +56,11 @@ bool can_overwrite(const Kernel& kernel, BufferId buffer) {
   return safe;
 }
 
-bool can_overwrite(const Step& step, BufferId buffer) {
-  if (const auto* kernel = std::get_if<Kernel>(&step.work)) return can_overwrite(*kernel, buffer);
+bool can_replace(const Plan& plan, const Step& step, BufferId old, BufferId fresh) {
+  const Buffer& a = plan.buffers[old];
+  const Buffer& b = plan.buffers[fresh];
+  if (a.count != b.count || a.dtype != b.dtype) return false;
+  if (const auto* kernel = std::get_if<Kernel>(&step.work)) return can_overwrite(*kernel, old);
   const auto* fft = std::get_if<LibraryFft>(&step.work);
   return fft != nullptr && (fft->kind == FftKind::forward || fft->kind == FftKind::inverse);
 }
@@ -83,10 +86,7 @@ std::vector<Tenancy> find_tenancies(const Plan& plan) {
     const std::vector<BufferId> read = buffers_read(step);
     for (const BufferId buffer : written) {
       const auto donor = std::find_if(read.begin(), read.end(), [&](BufferId old) {
-        const Buffer& a = plan.buffers[old];
-        const Buffer& b = plan.buffers[buffer];
-        return a.place == Place::arena && last_use[old] == i && a.count == b.count && a.dtype == b.dtype &&
-               can_overwrite(step, old);
+        return plan.buffers[old].place == Place::arena && last_use[old] == i && can_replace(plan, step, old, buffer);
       });
       tenancy_of[buffer] = donor == read.end() ? tenancies.size() : tenancy_of[*donor];
       if (donor == read.end()) tenancies.push_back({{}, i, i});
@@ -98,6 +98,29 @@ std::vector<Tenancy> find_tenancies(const Plan& plan) {
 }
 
 }  // namespace
+
+bool write_over_input(Plan& plan, int input_slot, int output_slot) {
+  const auto is_in = [&](Place place, int slot) {
+    return [&, place, slot](BufferId id) { return plan.buffers[id].place == place && plan.buffers[id].slot == slot; };
+  };
+  // The last tile reads some rows again.
+  if (plan.tiles) return false;
+  std::optional<BufferId> input;
+  bool overwritten = false;
+  for (const Step& step : plan.steps) {
+    const std::vector<BufferId> read = buffers_read(step);
+    const std::vector<BufferId> written = buffers_written(step);
+    const auto from = std::ranges::find_if(read, is_in(Place::input, input_slot));
+    const auto to = std::ranges::find_if(written, is_in(Place::output, output_slot));
+    if (from != read.end()) {
+      input = *from;
+      if (overwritten || (to != written.end() && !can_replace(plan, step, *from, *to))) return false;
+    }
+    overwritten = overwritten || to != written.end();
+  }
+  if (input) std::tie(plan.buffers[*input].place, plan.buffers[*input].slot) = std::pair(Place::output, output_slot);
+  return true;
+}
 
 void lay_out_memory(Plan& plan) {
   struct Output {

@@ -24,6 +24,10 @@ struct PlanOptions {
 // Runs every pass. All of the graph's lengths must be known.
 Plan make_plan(const Graph& graph, const DeviceLimits& limits, const PlanOptions& options = {});
 
+// Changes the plan to find an input in an output's buffer, and so to work in place, if that is safe. Says whether it
+// is.
+bool write_over_input(Plan& plan, int input_slot, int output_slot);
+
 // The options that are worth timing against each other. The first is the default.
 std::vector<PlanOptions> plan_candidates(const DeviceLimits& limits);
 

@@ -71,7 +71,11 @@ DataFile::DataFile(const Registry& registry, FileSpec spec, bool writing, Warn w
   };
   file_.writable_path = [](wf_context* context, const char* path) -> const char* {
     try {
-      return of(context).pending_.emplace_back(or_empty(path)).writable_path().c_str();
+      DataFile& self = of(context);
+      const PendingFile& pending =
+          self.borrowed_.empty() ? self.pending_.emplace_back(or_empty(path))
+                                 : self.pending_.emplace_back(or_empty(path), self.borrowed_.at(self.pending_.size()));
+      return pending.writable_path().c_str();
     } catch (const std::exception& error) {
       of(context).remember(error.what(), "");
       return nullptr;
@@ -155,6 +159,22 @@ void FileWriter::create() {
   wf_writer* created = nullptr;
   call(Fault::running, [&] { return format_.table.create(&file_, &layout_, axis_pointers(axes_).data(), &created); });
   writer_ = created;
+}
+
+std::vector<std::string> FileWriter::shareable_paths() const {
+  std::vector<std::string> paths;
+  if (format_.table.seek == nullptr || std::ranges::any_of(pending_, &PendingFile::is_direct)) return paths;
+  for (const PendingFile& pending : pending_) paths.push_back(pending.writable_path());
+  return paths;
+}
+
+void FileWriter::join(std::vector<std::string> paths) {
+  borrowed_ = std::move(paths);
+  create();
+}
+
+void FileWriter::seek(std::int64_t index) {
+  call(Fault::running, [&] { return format_.table.seek(writer_, index); });
 }
 
 void FileWriter::append(std::int64_t count, ConstHostSpan data) {

@@ -44,6 +44,7 @@ class DataFile {
   FormatInfo format_;
   wf_file file_{};
   std::list<PendingFile> pending_;
+  std::vector<std::string> borrowed_;  // the temporary files to use in turn, if another process made them
   NamedLayouts variables_;
 
  private:
@@ -89,6 +90,11 @@ class FileWriter : public DataFile {
   // How `append` wants the data.
   const wf_layout& layout() const { return layout_; }
   void create();
+  // Once it is created: the temporary files that other processes may write parts of, or none.
+  std::vector<std::string> shareable_paths() const;
+  // Creates it in another process's `shareable_paths`.
+  void join(std::vector<std::string> paths);
+  void seek(std::int64_t index);
   void append(std::int64_t count, ConstHostSpan data);
   void commit();
   void publish();

@@ -27,9 +27,10 @@ Compiled compile(const Graph& graph, Device& device, const ExecuteOptions& optio
   Plan plan = choose_plan(graph, device.info(), options);
   if (options.check_fit) check_fits(plan, device);
   if (options.tune && options.fuse) plan = make_plan(graph, device.info().limits, tune(graph, device));
+  const bool in_place = options.in_place && write_over_input(plan, options.in_place->first, options.in_place->second);
   auto executable = device.compile(
       plan, {.measure = options.measure || options.tune, .tune = options.tune, .check_steps = !options.fuse});
-  return {std::move(plan), std::move(executable)};
+  return {std::move(plan), std::move(executable), in_place};
 }
 
 DeviceSpan Residency::allocate(std::size_t bytes) { return allocations_.emplace_back(device_.allocate(bytes))->span(); }

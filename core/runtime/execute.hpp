@@ -13,11 +13,13 @@ struct ExecuteOptions {
   bool tune = false;       // time the candidate plans, and remember the winner
   bool measure = false;    // let the back end try alternatives; `tune` implies it
   bool check_fit = false;  // fail early, giving the size, if the plan with its inputs and outputs cannot fit
+  std::optional<std::pair<int, int>> in_place;  // the slots of an input and an output that should share a buffer
 };
 
 struct Compiled {
   Plan plan;
   std::unique_ptr<Executable> executable;
+  bool in_place = false;  // it could do as `ExecuteOptions::in_place` asked
 
   std::int64_t peak_bytes() const { return core::peak_bytes(plan) + executable->work_bytes(); }
 };

@@ -9,7 +9,7 @@
 #include <cerrno>
 
 #include "runtime/layout.hpp"
-#include "runtime/run.hpp"
+#include "runtime/load_source.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -101,11 +101,12 @@ ReadWindow* Feeds::window(int slot) {
 ConstHostSpan Feeds::whole(int slot, Device& device) {
   if (const HeldArray* array = held(slot)) return array->all();
   if (slot >= std::ssize(sources_)) return {};  // a value with no elements
-  load_source(sources_[slot], device, RunOptions().progress);
+  load_source(sources_[slot], device);
   return sources_[slot].stored->span();
 }
 
 bool Feeds::reads_concurrently(int slot) const {
+  if (const auto found = held_.find(slot); found != held_.end()) return !found->second.is_spread();
   return slot >= std::ssize(sources_) || sources_[slot].stored ||
          (sources_[slot].file->flags() & WF_READ_CONCURRENT) != 0;
 }

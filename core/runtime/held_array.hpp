@@ -25,6 +25,8 @@ class HeldArray {
   // Brings each process the box that it will read next, which may be empty. All of them call it together.
   void fetch(const std::vector<std::optional<Box>>& boxes);
 
+  // Whether `fetch` changes what `read` draws on.
+  bool is_spread() const { return network_ != nullptr; }
   // Safe on several threads at once.
   void read(const Box& box, HostSpan data) const;
   ConstHostSpan all() const { return local_.data ? local_.data->span() : HostSpan(); }

@@ -23,10 +23,13 @@ std::shared_ptr<Worker::Program> Worker::program_for(const Chunk& chunk) {
   programs_.remove_if(
       [&](const auto& program) { return program != programs_.front() && program->bytes > spare_bytes; });
 
-  Compiled compiled = compile(chunk.graph, device, options_);
+  ExecuteOptions options = options_;
+  options.in_place = chunk.share_slots();
+  Compiled compiled = compile(chunk.graph, device, options);
   warn_of_transfers(compiled.plan, warn_);
   const auto program = std::make_shared<Program>();
   program->signature = chunk.signature;
+  program->needs_spare = options.in_place && !compiled.in_place;
   program->custom_offsets = chunk.custom_offset_places;
   program->bytes = compiled.executable->work_bytes();
   for (const Buffer& buffer : compiled.plan.buffers)
@@ -71,7 +74,7 @@ void Lane::reserve(std::size_t bytes) {
   device_ = shared ? *shared : device_memory_->span();
 }
 
-void Lane::load(Chunk chunk, Shares shares) {
+void Lane::load(Chunk chunk, DeviceSpan share) {
   chunk_ = std::move(chunk);
   program_.reset();
   program_ = worker_.program_for(chunk_);
@@ -95,7 +98,7 @@ void Lane::load(Chunk chunk, Shares shares) {
     bound.push_back(device_.subspan(offset, bytes_of(graph[id])));
     return host_.subspan(std::exchange(offset, offset + padded(id)), bound.back().bytes());
   };
-  const auto bind_share = [&](NodeId id, DeviceSpan share, std::vector<DeviceSpan>& bound) {
+  const auto bind_share = [&](NodeId id, std::vector<DeviceSpan>& bound) {
     if (std::cmp_less(share.bytes(), bytes_of(graph[id])))
       throw Error(Fault::running, "a GPU's share is smaller than planned");
     bound.push_back(share);
@@ -107,7 +110,7 @@ void Lane::load(Chunk chunk, Shares shares) {
     if (moves(slot)) {
       pieces_[slot] = place(graph.inputs[slot], bindings_.inputs);
     } else if (input.kind == InputKind::share) {
-      bind_share(graph.inputs[slot], shares.input, bindings_.inputs);
+      bind_share(graph.inputs[slot], bindings_.inputs);
     } else {
       bindings_.inputs.push_back(worker_.resident(input, bytes_of(graph[graph.inputs[slot]])));
     }
@@ -117,7 +120,9 @@ void Lane::load(Chunk chunk, Shares shares) {
   results_.assign(graph.outputs.size(), {});
   for (std::size_t slot = 0; slot < graph.outputs.size(); ++slot) {
     if (stays(slot)) {
-      bind_share(graph.outputs[slot], shares.output, bindings_.outputs);
+      bind_share(graph.outputs[slot], bindings_.outputs);
+      if (program_->needs_spare) spare_ = worker_.device.allocate(bytes_of(graph[graph.outputs[slot]]));
+      if (program_->needs_spare) bindings_.outputs.back() = spare_->span();
     } else {
       results_[slot] = place(graph.outputs[slot], bindings_.outputs);
     }

@@ -18,6 +18,7 @@ class Worker {
     std::unique_ptr<Executable> executable;
     std::vector<std::shared_ptr<std::int64_t>> custom_offsets;
     std::int64_t bytes = 0;
+    bool needs_spare = false;  // it reads and writes a share, but cannot do so in place
     std::mutex starting;
   };
 
@@ -46,14 +47,8 @@ class Lane {
   // `graph` is the sweep's, with its lengths known.
   Lane(Worker& worker, const Graph& graph);
 
-  // Where a chunk's share of a spread transform comes from and goes to.
-  struct Shares {
-    DeviceSpan input;
-    DeviceSpan output;
-  };
-
-  // Compiles, and reads what must be read in order.
-  void load(Chunk chunk, Shares shares = {});
+  // Compiles, and reads what must be read in order. `share` is this device's part of a spread transform.
+  void load(Chunk chunk, DeviceSpan share = {});
   // Reads the rest, and queues the upload.
   void send();
   // Queues the run and the download.
@@ -64,6 +59,8 @@ class Lane {
 
   const Chunk& chunk() const { return chunk_; }
   const std::vector<ConstHostSpan>& results() const { return results_; }
+  // What belongs in the share, if it could not be computed there.
+  const Allocation* spare() const { return spare_.get(); }
 
  private:
   void reserve(std::size_t bytes);
@@ -75,6 +72,7 @@ class Lane {
   // Inputs and then outputs, at the same offsets on both sides, so that each way takes one copy.
   std::shared_ptr<void> host_memory_;
   std::unique_ptr<Allocation> device_memory_;  // null if the device works in the host's
+  std::unique_ptr<Allocation> spare_;
   HostSpan host_;
   DeviceSpan device_;
   std::size_t input_bytes_ = 0;

@@ -55,7 +55,7 @@ PendingFile::PendingFile(const std::string& destination) : destination_(destinat
 }
 
 PendingFile::~PendingFile() {
-  if (!temporary_.empty()) unlink(temporary_.c_str());
+  if (!temporary_.empty() && !borrowed_) unlink(temporary_.c_str());
   forget();
 }
 

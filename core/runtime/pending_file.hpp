@@ -10,11 +10,15 @@ namespace wavefuse::core {
 class PendingFile {
  public:
   explicit PendingFile(const std::string& destination);
+  // Another process's temporary file, which only that one publishes or removes.
+  PendingFile(std::string destination, std::string borrowed)
+      : destination_(std::move(destination)), temporary_(std::move(borrowed)), borrowed_(true) {}
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;
   ~PendingFile();
 
   const std::string& writable_path() const { return temporary_.empty() ? destination_ : temporary_; }
+  bool is_direct() const { return temporary_.empty(); }
   // Waits until the data is on the disk, which is when a full one may first show.
   void flush() const;
   void publish();
@@ -24,6 +28,7 @@ class PendingFile {
 
   std::string destination_;
   std::string temporary_;
+  bool borrowed_ = false;
 };
 
 // Rejects a destination that plainly cannot be written.

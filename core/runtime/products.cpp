@@ -36,12 +36,12 @@ void fold(ReduceOp op, std::vector<double> values, std::vector<double>& totals) 
 
 }  // namespace
 
-void append_whole(const Append& append, int slot, const Node& node, ConstHostSpan data) {
-  append(slot, node.rank() == 0 ? 1 : length_of(node, 0), data);
+void Outlets::put(int slot, std::int64_t start, const Node& node, ConstHostSpan data) const {
+  append(slot, start, node.rank() == 0 ? 1 : length_of(node, 0), data);
 }
 
-Products::Products(const Sweep& sweep, Append append, Network* network)
-    : sweep_(sweep), append_(std::move(append)), network_(network), states_(sweep.products.size()) {
+Products::Products(const Sweep& sweep, const Outlets& outlets, Network* network)
+    : sweep_(sweep), outlets_(outlets), network_(network), states_(sweep.products.size()) {
   for (std::size_t i = 0; i < states_.size(); ++i) {
     const Product& product = sweep.products[i];
     if (product.kind == Product::Kind::collection) states_[i].array.emplace(sweep.graph[product.node], network);
@@ -52,13 +52,23 @@ Products::Products(const Sweep& sweep, Append append, Network* network)
 }
 
 bool Products::stays_with_owner(const Chunk::Output& output) const {
-  return output.product < 0 || sweep_.products[output.product].kind == Product::Kind::collection;
+  if (output.product < 0) return true;
+  const Product& product = sweep_.products[output.product];
+  return product.kind == Product::Kind::collection ||
+         (product.kind == Product::Kind::output && product.axis == 0 && outlets_.shared[product.slot]);
+}
+
+// Every process notes where each piece of a collection lies.
+bool Products::takes(const Chunk::Output& output, int owner) const {
+  if (output.product < 0) return false;
+  if (network_ == nullptr || sweep_.products[output.product].kind == Product::Kind::collection) return true;
+  return network_->rank == (stays_with_owner(output) ? owner : 0);
 }
 
 void Products::take(const Chunk& chunk, int owner, const std::vector<ConstHostSpan>& results) {
   for (std::size_t i = 0; i < results.size(); ++i) {
     const auto [index, range] = chunk.outputs[i];
-    if (index < 0 || !(is_first_process() || stays_with_owner(chunk.outputs[i]))) continue;
+    if (!takes(chunk.outputs[i], owner)) continue;
     const Product& product = sweep_.products[index];
     const Node& node = sweep_.graph[product.node];
     State& state = states_[index];
@@ -66,7 +76,7 @@ void Products::take(const Chunk& chunk, int owner, const std::vector<ConstHostSp
     if (state.array) {
       state.array->put(box_of(node, product.axis, range), owner, results[i]);
     } else if (product.kind == Product::Kind::output) {
-      append_whole(append_, product.slot, chunk.graph[chunk.graph.outputs[i]], results[i]);
+      outlets_.put(product.slot, range.begin, chunk.graph[chunk.graph.outputs[i]], results[i]);
     } else if (product.kind == Product::Kind::reduction) {
       fold(reduce_op(node), widened(node.dtype, results[i]), state.totals);
     } else {
@@ -108,7 +118,7 @@ void Products::finish(const Graph& graph, Feeds& feeds) {
     } else if (state.array && product.kind == Product::Kind::collection) {
       feeds.hold(product.slot, std::move(*state.array));
     } else if (state.array && is_first_process()) {
-      append_whole(append_, product.slot, graph[product.node], state.array->all());
+      outlets_.put(product.slot, 0, graph[product.node], state.array->all());
     }
   }
 }

@@ -6,16 +6,20 @@
 
 namespace wavefuse::core {
 
-// Gets `count` more indices of an output's first axis.
-using Append = std::function<void(int slot, std::int64_t count, ConstHostSpan data)>;
+// Where outputs go.
+struct Outlets {
+  // Gets `count` indices of an output's first axis, from `start`.
+  std::function<void(int slot, std::int64_t start, std::int64_t count, ConstHostSpan data)> append;
+  std::vector<bool> shared;  // by slot: whether each process appends what it computed
 
-// Gives all of an array to `append`, in pieces.
-void append_whole(const Append& append, int slot, const Node& node, ConstHostSpan data);
+  // `node` gives the piece's shape.
+  void put(int slot, std::int64_t start, const Node& node, ConstHostSpan data) const;
+};
 
-// Under MPI, collections stay where they were computed and all else goes to process 0.
+// Under MPI, collections and shared outputs stay where they were computed, and all else goes to process 0.
 class Products {
  public:
-  Products(const Sweep& sweep, Append append, Network* network);
+  Products(const Sweep& sweep, const Outlets& outlets, Network* network);
 
   bool stays_with_owner(const Chunk::Output& output) const;
   // `results` has an entry for each of the chunk's outputs, which is empty where this process has no part in it.
@@ -30,11 +34,12 @@ class Products {
     std::vector<double> largest;  // of a search
   };
 
+  bool takes(const Chunk::Output& output, int owner) const;
   bool is_first_process() const { return network_ == nullptr || network_->rank == 0; }
   HeldArray finish_partial(const Node& node, State& state) const;
 
   const Sweep& sweep_;
-  Append append_;
+  const Outlets& outlets_;
   Network* network_;
   std::vector<State> states_;
 };

@@ -5,12 +5,10 @@
 #include "runtime/devices.hpp"
 #include "runtime/execute.hpp"
 #include "runtime/job.hpp"
+#include "runtime/load_source.hpp"
 #include "runtime/verify.hpp"
 
 namespace wavefuse::core {
-
-// `done` and `total` are bytes. `total` is 0 if it is not known.
-using Progress = std::function<void(std::string_view activity, std::int64_t done, std::int64_t total)>;
 
 struct RunOptions {
   DeviceChoice device;
@@ -22,7 +20,7 @@ struct RunOptions {
   bool verify = false;
   std::optional<double> tolerance;
   std::function<void(const DeviceInfo&)> started = [](const DeviceInfo&) {};  // once the config has passed its checks
-  Progress progress = [](std::string_view, std::int64_t, std::int64_t) {};
+  Progress progress = no_progress;
 };
 
 struct RunReport {
@@ -36,11 +34,6 @@ RunReport run_job(Job& job, const RunOptions& options);
 std::optional<RunReport> run_split(Job& job, const RunOptions& options);
 // Holds every input and output in memory at once.
 RunReport run_whole(Job& job, const RunOptions& options);
-
-// Fills the source's `stored`, and so learns a length that was not known. A generator runs on `device`.
-void load_source(InputSource& source, Device& device, const Progress& progress);
-// Adds the source as the next input. One that is generated never leaves the device.
-void make_resident(InputSource& source, Residency& residency, const Progress& progress);
 
 // Stages that have no CUDA code, and so move data to the host and back, as warnings.
 void warn_of_transfers(const Plan& plan, const Warn& warn);

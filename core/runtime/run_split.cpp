@@ -8,6 +8,7 @@
 
 #include "runtime/job_schedule.hpp"
 #include "runtime/run_spread.hpp"
+#include "runtime/shared_sinks.hpp"
 #include "runtime/team.hpp"
 
 namespace wavefuse::core {
@@ -78,15 +79,15 @@ class SplitRun {
     for (std::size_t i = 1; i < devices_.size(); ++i) all.id += fmt::format(",{}", options_.device.indices[i]);
     options_.started(all);
 
-    together(network_, [&] {
-      for (OutputSink& sink : sinks()) sink.open();
-    });
-    kept_.resize(sinks().size());
+    open_sinks();
     run_sweeps(run_spread_transform() ? planned_.spread->rest : planned_.schedule);
     if (planned_.after_pipe && !planned_.after_pipe->output_slots.empty()) finish_pipe(std::move(*planned_.after_pipe));
 
+    if (network_ != nullptr) finish_shares(*network_, sinks(), outlets_.shared);
+
     RunReport report;
     together(network_, [&] {
+      if (!is_first()) return;
       if (options_.verify) report.verification = verify_and_append();
       if (report.verification.passed()) report.outputs = commit(sinks());
     });
@@ -95,7 +96,7 @@ class SplitRun {
 
  private:
   std::vector<OutputSink>& sinks() { return planned_.description.sinks; }
-  bool writes() const { return network_ == nullptr || network_->rank == 0; }
+  bool is_first() const { return network_ == nullptr || network_->rank == 0; }
 
   void prepare() {
     std::int64_t free_bytes = 0;
@@ -115,17 +116,22 @@ class SplitRun {
     free_bytes = agreed(network_, free_bytes);
     host_bytes = agreed(network_, host_bytes);
     together(network_, [&] { planned_ = schedule_job(job_, options_, limits, free_bytes, host_bytes); });
-    if (!writes()) sinks().clear();
   }
 
-  void append(int slot, std::int64_t count, ConstHostSpan data) {
-    if (!options_.verify) return sinks()[slot].append(count, data);
-    kept_[slot].insert(kept_[slot].end(), data.begin(), data.end());
+  void open_sinks() {
+    together(network_, [&] {
+      for (std::size_t slot = 0; slot < sinks().size() && is_first(); ++slot) sinks()[slot].open();
+    });
+    const bool shares = network_ != nullptr && !options_.verify;
+    outlets_.shared = shares ? share_sinks(*network_, sinks()) : std::vector<bool>(sinks().size());
+    kept_.resize(sinks().size());
+    outlets_.append = [this](int slot, std::int64_t start, std::int64_t count, ConstHostSpan data) {
+      if (!options_.verify) return sinks()[slot].append(start, count, data);
+      kept_[slot].insert(kept_[slot].end(), data.begin(), data.end());
+    };
   }
 
-  SweepContext context() {
-    return {options_, devices_, feeds_, [this](auto... piece) { append(piece...); }, job_.recipe().warn};
-  }
+  SweepContext context() { return {options_, devices_, feeds_, outlets_, job_.recipe().warn}; }
 
   bool run_spread_transform() {
     const auto transform = planned_.spread ? open_spread(*planned_.spread, options_, job_.recipe().warn) : nullptr;
@@ -158,7 +164,6 @@ class SplitRun {
   }
 
   Verification verify_and_append() {
-    if (!writes()) return {};
     std::vector<HostBuffer> results;
     for (std::vector<std::byte>& bytes : kept_) {
       std::copy(bytes.begin(), bytes.end(), results.emplace_back(bytes.size()).span().begin());
@@ -167,9 +172,9 @@ class SplitRun {
     const Graph& graph = planned_.description.graph;
     options_.progress("verifying", 0, 0);
     Verification verification = verify(job_, graph, results, options_.tolerance, options_.threads);
-    const Append to_sink = [this](int slot, auto... piece) { sinks()[slot].append(piece...); };
+    const Outlets direct{[this](int slot, auto... piece) { sinks()[slot].append(piece...); }};
     for (int slot = 0; slot < std::ssize(results) && verification.passed(); ++slot) {
-      append_whole(to_sink, slot, graph[graph.outputs[slot]], results[slot].span());
+      direct.put(slot, 0, graph[graph.outputs[slot]], results[slot].span());
     }
     return verification;
   }
@@ -180,6 +185,7 @@ class SplitRun {
   Devices devices_;
   Feeds feeds_;
   JobSchedule planned_;
+  Outlets outlets_;
   std::vector<std::vector<std::byte>> kept_;  // the outputs, until they are verified
 };
 

@@ -13,27 +13,19 @@ namespace {
 void run_shares(const SharedSweep& shared, SpreadTransform& transform, const SweepContext& context) {
   std::deque<Worker> workers;
   std::deque<Lane> lanes;
-  std::vector<std::unique_ptr<Allocation>> results(shared.chunks.size());
+
   std::vector<std::future<void>> running;
   for (int gpu = 0; gpu < std::ssize(shared.chunks); ++gpu) {
-    const Chunk& chunk = shared.chunks[gpu];
-    Device& device = *context.devices[gpu];
-    // A plan's output may not be its input.
-    const auto is_share = [](const Chunk::Input& input) { return input.kind == Chunk::Input::Kind::share; };
-    if (chunk.outputs.back().product == Chunk::Output::to_share &&
-        std::any_of(chunk.inputs.begin(), chunk.inputs.end(), is_share)) {
-      results[gpu] = device.allocate(bytes_of(chunk.graph[chunk.graph.outputs.back()]));
-    }
-    Worker& worker = workers.emplace_back(device, context.feeds, context.options.execute, context.warn);
+    Worker& worker = workers.emplace_back(*context.devices[gpu], context.feeds, context.options.execute, context.warn);
     Lane& lane = lanes.emplace_back(worker, shared.sweep.typical);
-    lane.load(chunk, {transform.share(gpu), results[gpu] ? results[gpu]->span() : transform.share(gpu)});
+    lane.load(shared.chunks[gpu], transform.share(gpu));
     running.push_back(std::async(std::launch::async, &Lane::run, &lane));
   }
 
-  Products products(shared.sweep, context.append, nullptr);
+  Products products(shared.sweep, context.outlets, nullptr);
   for (int gpu = 0; gpu < std::ssize(running); ++gpu) {
     running[gpu].get();
-    if (results[gpu]) transform.fill_share(gpu, results[gpu]->span());
+    if (const Allocation* spare = lanes[gpu].spare()) transform.fill_share(gpu, spare->span());
     products.take(lanes[gpu].chunk(), 0, lanes[gpu].results());
   }
   products.finish(shared.sweep.typical, context.feeds);

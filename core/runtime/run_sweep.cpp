@@ -2,9 +2,9 @@
 
 #include <deque>
 #include <future>
-#include <set>
 
 #include "runtime/lane.hpp"
+#include "runtime/rounds.hpp"
 #include "runtime/team.hpp"
 #include "split/chunker.hpp"
 
@@ -19,7 +19,7 @@ class SweepRun {
         network_(context.options.network),
         activity_(activity),
         chunker_(sweep_, planned.step),
-        products_(sweep_, context.append, network_),
+        products_(sweep_, context.outlets, network_),
         serial_(sweep_.carries_state()),
         lanes_each_(planned.lanes) {
     for (const auto& device : context.devices) {
@@ -61,7 +61,7 @@ class SweepRun {
 
   Lane& lane_for(std::size_t number) {
     number %= workers_.size() * lanes_each_;
-    if (number == lanes_.size()) lanes_.emplace_back(workers_[number % workers_.size()], chunker_.graph());
+    while (number >= lanes_.size()) lanes_.emplace_back(workers_[lanes_.size() % workers_.size()], chunker_.graph());
     return lanes_[number];
   }
 
@@ -93,68 +93,65 @@ class SweepRun {
     std::promise<void> computed;
   };
 
-  void carry(Lane& lane, Turns turns) {
+  void compute(Lane& lane, Turns& turns) const {
     lane.send();
     if (serial_ && turns.previous_computed.valid()) turns.previous_computed.get();
     lane.start();
     lane.wait();
     turns.computed.set_value();
+  }
+
+  void carry(Lane& lane, Turns turns) {
+    compute(lane, turns);
     if (turns.previous_taken.valid()) turns.previous_taken.get();
     products_.take(lane.chunk(), 0, lane.results());
   }
 
-  // Every process works out every chunk, so each knows what the others need and send without being told.
-  void run_in_rounds() {
-    for (;;) {
-      std::vector<Chunk> round;
-      while (std::ssize(round) < (serial_ ? 1 : network_->size)) {
-        std::optional<Chunk> chunk = next_chunk();
-        if (!chunk) break;
-        round.push_back(std::move(*chunk));
-      }
-      if (round.empty()) return;
+  Round next_round() {
+    Round round;
+    while (std::ssize(round) < (serial_ ? 1 : network_->size)) {
+      std::optional<Chunk> chunk = next_chunk();
+      if (!chunk) break;
+      round.push_back(std::move(*chunk));
+    }
+    return round;
+  }
 
-      fetch_held(round);
+  // Only this thread may use the network. It exchanges and writes, while others read and compute later rounds.
+  void run_in_rounds() {
+    RoundExchange exchange(*network_, sweep_, context_.feeds, products_);
+    std::deque<std::pair<Round, std::future<std::vector<ConstHostSpan>>>> under_way;
+    std::future<void> computed;
+    const auto finish_oldest = [&] {
       std::vector<ConstHostSpan> results;
       together(network_, [&] {
-        if (network_->rank >= std::ssize(round)) return;
-        Lane& lane = lane_for(0);
-        lane.load(round[network_->rank]);
-        lane.run();
-        results = lane.results();
+        if (under_way.front().second.valid()) results = under_way.front().second.get();
       });
-      for (int owner = 0; owner < std::ssize(round); ++owner) take_from(owner, round[owner], results);
-    }
-  }
+      exchange.deliver(under_way.front().first, results);
+      under_way.pop_front();
+    };
 
-  void fetch_held(const std::vector<Chunk>& round) {
-    std::map<int, std::vector<std::optional<Box>>> wanted;
-    for (int owner = 0; owner < std::ssize(round); ++owner) {
-      for (const auto& [kind, slot, axis, range] : round[owner].inputs) {
-        const bool whole = kind == Chunk::Input::Kind::whole;
-        if ((!whole && kind != Chunk::Input::Kind::piece) || context_.feeds.held(slot) == nullptr) continue;
-        if (whole && !fetched_whole_.emplace(slot, owner).second) continue;
-        wanted[slot].resize(network_->size);
-        wanted[slot][owner] = box_of(sweep_.graph[sweep_.graph.inputs[slot]], whole ? -1 : axis, range);
-      }
+    for (std::size_t number = 0;; ++number) {
+      Round round;
+      together(network_, [&] { round = next_round(); });
+      if (round.empty()) break;
+      if (under_way.size() == lanes_each_) finish_oldest();
+      exchange.fetch(round);
+      auto& started = under_way.emplace_back(std::move(round), std::future<std::vector<ConstHostSpan>>());
+      together(network_, [&] {
+        if (network_->rank >= std::ssize(started.first)) return;
+        Lane& lane = lane_for(number);
+        lane.load(started.first[network_->rank]);
+        Turns turns{std::move(computed)};
+        computed = turns.computed.get_future();
+        const auto work = [this, &lane](Turns own) {
+          compute(lane, own);
+          return lane.results();
+        };
+        started.second = std::async(std::launch::async, work, std::move(turns));
+      });
     }
-    for (const auto& [slot, boxes] : wanted) context_.feeds.held(slot)->fetch(boxes);
-  }
-
-  void take_from(int owner, const Chunk& chunk, const std::vector<ConstHostSpan>& own_results) {
-    std::vector<ConstHostSpan> results =
-        network_->rank == owner ? own_results : std::vector<ConstHostSpan>(chunk.outputs.size());
-    std::vector<HostBuffer> received;
-    for (std::size_t i = 0; i < results.size() && owner != 0; ++i) {
-      if (products_.stays_with_owner(chunk.outputs[i])) continue;
-      std::vector<ConstHostSpan> to(network_->size);
-      std::vector<HostSpan> from(network_->size);
-      if (network_->rank == owner) to[0] = results[i];
-      if (network_->rank == 0)
-        results[i] = from[owner] = received.emplace_back(bytes_of(chunk.graph[chunk.graph.outputs[i]])).span();
-      network_->exchange(to, from);
-    }
-    together(network_, [&] { products_.take(chunk, owner, results); });
+    while (!under_way.empty()) finish_oldest();
   }
 
   const Sweep& sweep_;
@@ -168,7 +165,6 @@ class SweepRun {
   std::size_t lanes_each_;
   std::deque<Worker> workers_;
   std::deque<Lane> lanes_;
-  std::set<std::pair<int, int>> fetched_whole_;  // slot and process
 };
 
 }  // namespace

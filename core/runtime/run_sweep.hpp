@@ -11,7 +11,7 @@ struct SweepContext {
   const RunOptions& options;
   const std::vector<std::unique_ptr<Device>>& devices;
   Feeds& feeds;
-  Append append;
+  const Outlets& outlets;
   Warn warn;
 };
 

@@ -54,11 +54,32 @@ void OutputSink::open() {
   if (file_) file_->create();
 }
 
-void OutputSink::append(std::int64_t count, ConstHostSpan data) {
+std::vector<std::string> OutputSink::shareable_paths() const {
+  return file_ && !print_ ? file_->shareable_paths() : std::vector<std::string>();
+}
+
+void OutputSink::share(const std::vector<std::string>& paths, bool first) {
+  shared_ = true;
+  if (!first) file_->join(paths);
+}
+
+OutputSink::Tally OutputSink::finish_part() {
+  file_->commit();
+  return tally_;
+}
+
+void OutputSink::add_part(const Tally& part) {
+  tally_.summary.add(part.summary);
+  tally_.length += part.length;
+  tally_.clipped += part.clipped;
+}
+
+void OutputSink::append(std::int64_t start, std::int64_t count, ConstHostSpan data) {
   if (count == 0) return;
-  length_ += count;
-  report_.summary.add(report_.dtype, data);
+  tally_.length += count;
+  tally_.summary.add(report_.dtype, data);
   if (print_) kept_.insert(kept_.end(), data.begin(), data.end());
+  if (shared_) file_->seek(start);
   if (file_) write(count, data);
 }
 
@@ -85,20 +106,21 @@ void OutputSink::write(std::int64_t count, ConstHostSpan data) {
       piece = std::as_bytes(std::span(with_zeros));
       piece_dtype = DType::complex128;
     }
-    clipped_ += convert_parts(piece_dtype, piece, static_cast<DType>(layout_.dtype), stored.span(),
-                              scaled ? layout_.scale : 1, scaled ? layout_.offset : 0);
+    tally_.clipped += convert_parts(piece_dtype, piece, static_cast<DType>(layout_.dtype), stored.span(),
+                                    scaled ? layout_.scale : 1, scaled ? layout_.offset : 0);
     file_->append(taken, stored.span().first(taken * stored_row));
   }
 }
 
 OutputReport OutputSink::finish() {
+  report_.summary = tally_.summary;
   report_.sizes.assign(layout_.shape, layout_.shape + layout_.rank);
-  if (layout_.rank > 0) report_.sizes[leading_axis()] = length_;
+  if (layout_.rank > 0) report_.sizes[leading_axis()] = tally_.length;
   if (print_) report_.values = in_c_order(kept_, layout_, report_.sizes, size_of(report_.dtype));
   if (file_) file_->commit();
-  if (clipped_ > 0) {
-    warn_(fmt::format("{} sample{} of '{}' clipped in '{}'; scale it down first, as 'normalize: peak' does", clipped_,
-                      clipped_ == 1 ? "" : "s", report_.name, report_.destination),
+  if (tally_.clipped > 0) {
+    warn_(fmt::format("{} sample{} of '{}' clipped in '{}'; scale it down first, as 'normalize: peak' does",
+                      tally_.clipped, tally_.clipped == 1 ? "" : "s", report_.name, report_.destination),
           {});
   }
   return std::move(report_);

@@ -35,8 +35,21 @@ class OutputSink {
   const FileWriter* file() const { return file_.get(); }
 
   void open();
-  // Adds `count` indices of the leading axis. An array of rank 0 is one index.
-  void append(std::int64_t count, ConstHostSpan data);
+  // Adds `count` indices of the leading axis from `start`, in order unless the sink is shared. An array of rank 0 is
+  // one index.
+  void append(std::int64_t start, std::int64_t count, ConstHostSpan data);
+
+  // What one process has appended.
+  struct Tally {
+    Summary summary;
+    std::int64_t length = 0;
+    std::int64_t clipped = 0;
+  };
+  // For shared_sinks.hpp. The `first` process is the one that opened it.
+  std::vector<std::string> shareable_paths() const;
+  void share(const std::vector<std::string>& paths, bool first);
+  Tally finish_part();
+  void add_part(const Tally& part);
 
   // Finishes every file, and only then moves each into place.
   friend std::vector<OutputReport> commit(std::vector<OutputSink>& sinks);
@@ -51,8 +64,8 @@ class OutputSink {
   Warn warn_;
   bool print_;
   std::vector<std::byte> kept_;
-  std::int64_t length_ = 0;
-  std::int64_t clipped_ = 0;
+  bool shared_ = false;
+  Tally tally_;
 };
 
 }  // namespace wavefuse::core

@@ -25,6 +25,10 @@ double magnitude(double real, double imag) {
 
 }  // namespace
 
+void Summary::add(const Summary& other) {
+  *this = {std::min(low, other.low), std::max(high, other.high), nans + other.nans, infinities + other.infinities};
+}
+
 void Summary::add(DType dtype, ConstHostSpan data) {
   Summary local = *this;  // a copy stays in registers
   with_part(dtype, [&]<class Part>(Part) {

@@ -16,6 +16,7 @@ struct Summary {
   std::int64_t infinities = 0;
 
   void add(DType dtype, ConstHostSpan data);
+  void add(const Summary& other);
 };
 
 }  // namespace wavefuse::core

@@ -223,6 +223,13 @@ class ChunkBuilder {
 
 }  // namespace
 
+std::optional<std::pair<int, int>> Chunk::share_slots() const {
+  const auto input = std::ranges::find(inputs, InputKind::share, &Input::kind);
+  const auto output = std::ranges::find(outputs, Output::to_share, &Output::product);
+  if (input == inputs.end() || output == outputs.end()) return std::nullopt;
+  return std::pair(static_cast<int>(input - inputs.begin()), static_cast<int>(output - outputs.begin()));
+}
+
 Chunk make_chunk(const Sweep& sweep, const Graph& graph, const std::vector<Range>& ranges,
                  const std::vector<Need>& needs, const std::map<NodeId, std::int64_t>& checkpoints) {
   return ChunkBuilder(sweep, graph, ranges, needs, checkpoints).build();

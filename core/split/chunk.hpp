@@ -35,6 +35,9 @@ struct Chunk {
   std::vector<std::shared_ptr<std::int64_t>> custom_offset_places;
   // Chunks of one sweep that have the same signature have the same graph.
   std::vector<std::int64_t> signature;
+
+  // If it both reads and writes a share: the slots of that input and that output.
+  std::optional<std::pair<int, int>> share_slots() const;
 };
 
 // `graph` is the sweep's, with its lengths known. `checkpoints` says where each scan is to leave its state.

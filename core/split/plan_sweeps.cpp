@@ -15,10 +15,7 @@ constexpr std::int64_t chunk_bytes = std::int64_t{16} << 20;
 constexpr std::int64_t large_input_bytes = std::int64_t{256} << 20;
 
 // A GPU takes data as fast as several threads can read it. A CPU needs one lane each to read, compute and write.
-int most_lanes(const SplitOptions& options) {
-  if (options.processes > 1) return 1;
-  return options.limits.gpu ? std::max(3, 12 / options.workers) : 3;
-}
+int most_lanes(const SplitOptions& options) { return options.limits.gpu ? std::max(3, 12 / options.workers) : 3; }
 
 bool is_original(int slot, const SplitOptions& options) { return slot < std::ssize(options.inputs); }
 

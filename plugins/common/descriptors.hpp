@@ -101,19 +101,37 @@ class OutputFile : public Descriptor {
       : Descriptor(path, path == "-" ? path : file.writable_path(path), O_WRONLY | O_CREAT | O_TRUNC) {}
   explicit OutputFile(const File& file) : OutputFile(file, file.path()) {}
 
+  // Says that other processes write other parts of the file, and where the next write goes.
+  void seek(int64_t offset) { position_ = offset; }
+
   // Appends, unless an offset is given.
-  void write(const void* data, int64_t bytes, int64_t offset = -1) const {
+  void write(const void* data, int64_t bytes, int64_t offset = -1) {
+    if (offset < 0 && position_ >= 0) offset = std::exchange(position_, position_ + bytes);
     const char* const first = static_cast<const char*>(data);
+    lock(F_WRLCK, offset, bytes);
     transfer(bytes, "write", [&](int64_t done) {
       return offset < 0 ? ::write(fd(), first + done, bytes - done)
                         : ::pwrite(fd(), first + done, bytes - done, offset + done);
     });
+    lock(F_UNLCK, offset, bytes);
   }
-  void write(std::string_view words, int64_t offset = -1) const {
+  void write(std::string_view words, int64_t offset = -1) {
     write(words.data(), static_cast<int64_t>(words.size()), offset);
   }
-
   using Descriptor::finish;
+
+ private:
+  // Without a lock, NFS rounds a write out to whole pages, over a neighbour's bytes. File systems that refuse locks
+  // do not, so failure is no fault.
+  void lock(short type, int64_t offset, int64_t bytes) const {
+    struct flock range {};
+    range.l_type = type;
+    range.l_start = offset;
+    range.l_len = bytes;
+    if (position_ >= 0 && bytes > 0) ::fcntl(fd(), F_SETLKW, &range);
+  }
+
+  int64_t position_ = -1;
 };
 
 }  // namespace wavefuse::plugins

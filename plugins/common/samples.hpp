@@ -67,7 +67,8 @@ class SampleWriter {
   SampleWriter(const File& file, const std::string& path, const Layout& layout, Datatype type)
       : output_(file, path), type_(type), row_bytes_(row_bytes(layout)) {}
 
-  void append(int64_t count, const void* data) const {
+  void seek(int64_t index) { output_.seek(index * row_bytes_); }
+  void append(int64_t count, const void* data) {
     const int64_t bytes = count * row_bytes_;
     if (!type_.big_endian) return output_.write(data, bytes);
     Bytes swapped(static_cast<const std::byte*>(data), static_cast<const std::byte*>(data) + bytes);

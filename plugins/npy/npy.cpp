@@ -49,6 +49,11 @@ class NpyWriter {
     output_.write(first_header);
   }
 
+  void seek(int64_t index) {
+    written_ = index;
+    output_.seek(data_offset_ + index * row_bytes(layout_));
+  }
+
   void append(int64_t count, const void* data) {
     if (slowest_ == 0 || fortran_) {
       output_.write(data, count * row_bytes(layout_));

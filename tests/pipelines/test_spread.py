@@ -117,8 +117,11 @@ WEIGHT = {"expr": "_ * (1j * coord(0) + 1 / (0.1 + coord(1)**2) + index(-1) / 9)
         ((36, 42, 32), np.complex64, [{"fft": {"axes": [0, 1, 2]}}, WEIGHT, "ifft", {"expr": "_ * index(0)"}]),
         ((90, 70), np.complex128, [{"fft": {"axes": [0, 1]}}, WEIGHT, "ifft"]),
         ((48, 33, 40), np.float32, [{"rfft": {"axes": [0, 1, 2]}}, "power"]),
+        ((45, 70), np.float64, [{"rfft": {"axes": [0, 1]}}, WEIGHT, "irfft"]),
+        ((64, 96), np.float32, [{"rfft": {"axes": [0, 1]}}, WEIGHT, "irfft"]),
+        ((36, 42, 32), np.complex64, [{"fft": {"axes": [0, 1, 2]}}, {"roll": {"shift": 5, "axis": 0}}, "ifft"]),
     ],
-    ids=["real", "complex", "image", "forward"],
+    ids=["real", "complex", "image", "forward", "real image", "uneven bins", "not in place"],
 )
 def test_a_transform_stays_on_several_gpus(gpus, shape, dtype, stages):
     config = {"inputs": {"x": noise(shape, dtype)}, "stages": stages, "outputs": {"y": {}}}
@@ -152,6 +155,46 @@ def test_processes_match_one(wavefuse, processes, more):
     assert mpirun(wavefuse, processes, config, *more).stdout.count("psd: ") == 1
     for result, wanted in zip(take_outputs(wavefuse.folder), expected):
         assert_close(result, wanted, 1e-12)
+
+
+@needs_mpi
+@pytest.mark.parametrize(
+    ("file", "shape", "keys"),
+    [
+        ("y.npy", [3, 5003], {}),
+        ("y.npy", [101, 7], {}),
+        ("y.cs16", [5003], {}),
+        ("y.sigmf-data", [2, 5003], {"format": "ri16_be"}),
+    ],
+)
+def test_processes_that_share_a_file_write_and_report_what_one_does(wavefuse, file, shape, keys):
+    config = {
+        "inputs": {"x": {"generate": "random", "shape": shape}},
+        "stages": [{"expr": "where(_ < 0.01, nan, 1.2 * _)"}],
+        "outputs": {"y": {"file": file, **keys}},
+    }
+
+    def outcome(done):
+        files = {path.name: path.read_bytes() for path in wavefuse.folder.glob("y.*")}
+        for name in files:
+            os.remove(wavefuse.folder / name)
+        return files, done.stdout, [line for line in done.stderr.splitlines() if "clipped" in line]
+
+    expected = outcome(wavefuse.run(config))
+    assert "NaN" in expected[1]
+    assert outcome(mpirun(wavefuse, 3, wavefuse.config(config), "--chunk", 17 if shape[0] > 3 else 400)) == expected
+
+
+@needs_mpi
+def test_a_process_that_cannot_write_its_part_leaves_the_earlier_file(wavefuse):
+    config = wavefuse.config({"inputs": {"x": {"generate": "index(0)", "shape": [2**24]}}, "outputs": {"x": {}}})
+    (wavefuse.folder / "x.npy").write_text("earlier")
+    second = [":", "-n", 1, "prlimit", f"--fsize={2**24}", COMMAND, "run", config, "--device", "cpu", "-o", "x.npy"]
+    stderr = mpirun(wavefuse, 1, config, "-o", "x.npy", *second, status=1).stderr
+    assert stderr.count("error:") == 1
+    assert "x.npy" in stderr
+    assert sorted(os.listdir(wavefuse.folder)) == ["pipeline.yaml", "x.npy"]
+    assert (wavefuse.folder / "x.npy").read_text() == "earlier"
 
 
 @needs_mpi

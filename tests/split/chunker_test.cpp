@@ -6,6 +6,7 @@
 #include <set>
 
 #include "graph/builder.hpp"
+#include "split/plan_spread.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -65,6 +66,25 @@ TEST_CASE_FIXTURE(Stream, "a custom operation is told where its piece starts, ov
   CHECK((chunk.outputs.at(0).range == Range{998, 1998}));
   CHECK((chunk.inputs.at(0).range == Range{995, 2000}));
   CHECK(chunk.custom_offsets.at(0) == 995);
+}
+
+TEST_CASE("stages between spread transforms run in place, unless they move values") {
+  for (const bool moves : {false, true}) {
+    Workload work{{}, {0}};
+    Builder b(work.graph);
+    NodeId x = b.fft(b.input(DType::float32, {45, 34, 50}), FftKind::real_forward, {0, 1, 2});
+    x = b.map(WF_MAP_MULTIPLY, {moves ? b.roll(x, 0, 3) : x, b.map(WF_MAP_ADD, {b.coord(x, 0), b.coord(x, 1)})});
+    b.output(b.fft(x, FftKind::real_inverse, {0, 1, 2}, 50));
+    const SplitOptions options{typical_gpu("sm_90"), {}, {{3}}, 1 << 30, 1 << 30, 0, 4};
+    const std::vector<Chunk> chunks = plan_spread(work, options).value().between.chunks;
+    CHECK(chunks.size() == 4);
+    for (const Chunk& chunk : chunks) {
+      const auto [input, output] = chunk.share_slots().value();
+      Plan plan = make_plan(chunk.graph, options.limits);
+      CHECK(write_over_input(plan, input, output) == !moves);
+      CHECK(plan.arena_bytes == 0);
+    }
+  }
 }
 
 }  // namespace

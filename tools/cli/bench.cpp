@@ -51,7 +51,7 @@ int bench(const Options& options) {
   warn_of_transfers(compiled.plan, print_warning);
 
   core::Residency residency(*device);
-  for (core::InputSource& source : job.sources()) make_resident(source, residency, core::RunOptions().progress);
+  for (core::InputSource& source : job.sources()) make_resident(source, residency);
   for (const core::NodeId output : graph.outputs) residency.add_output(bytes_of(graph[output]));
   const std::vector<double> times = time_runs(*compiled.executable, *device, residency.bindings(), options.runs);
   const double median = times[times.size() / 2];

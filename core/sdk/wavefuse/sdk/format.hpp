@@ -23,6 +23,8 @@
 //       void append(std::int64_t count, const void* data);
 //       // Finishes the file. If the writer is destroyed without this, the host discards what it wrote.
 //       void commit();
+//       // Optional. The next `append` starts at this index. Under MPI, each process then writes its own ranges.
+//       void seek(std::int64_t index);
 //     };
 //   };
 #pragma once
@@ -46,6 +48,10 @@ concept Writable = requires {
 template <class Format>
 concept Listable = requires(const File& file) {
   Format::list(file);
+};
+template <class Writer>
+concept Seekable = requires(Writer& writer) {
+  writer.seek(std::int64_t{});
 };
 template <class Reader>
 concept HasFlags = requires(const Reader& reader) {
@@ -124,6 +130,12 @@ void set_writer(wf_format& table) {
     return status;
   };
   table.abort = Held::destroy;
+  if constexpr (Seekable<Writer>) {
+    table.seek = [](wf_writer* handle, std::int64_t index) {
+      Held& held = Held::from(handle);
+      return guarded(held.file->reporter, [&] { held.object.seek(index); });
+    };
+  }
 }
 
 }  // namespace detail

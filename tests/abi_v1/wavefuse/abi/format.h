@@ -72,6 +72,9 @@ typedef struct wf_format {
   /* Exactly one of these is called, and it frees the writer. */
   wf_status (*commit)(wf_writer*);
   void (*abort)(wf_writer*);
+  /* Optional. Makes the next `append` start at this index. It lets several processes write one array of known shape to
+   * a regular file: each creates a writer for the same paths before any appends, adds its own ranges, and commits. */
+  wf_status (*seek)(wf_writer*, int64_t index);
 } wf_format;
 
 #endif
