@@ -1,7 +1,7 @@
-#include <pthread.h>
+
 
 #include <algorithm>
-#include <atomic>
+
 #include <cstdio>
 
 #include "state.hpp"
@@ -59,12 +59,6 @@ std::string_view name_of(DType dtype) { return core::name_of(static_cast<core::D
 std::string_view version() { return WAVEFUSE_VERSION; }
 
 Error::Error(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
-
-int fork_count() {
-  static std::atomic<int> count;
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++count; });
-  return count;
-}
 
 Pipeline::Pipeline(const std::string& config_path, const Options& options)
     : state_(translating_errors([&] { return load(core::load_config(config_path, options.params), options); })) {}

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "plan/fork_count.hpp"
 #include "state.hpp"
 
 namespace wavefuse {
@@ -37,7 +38,7 @@ core::DeviceSpan checked_span(const Port& port, const void* pointer) {
 }
 
 void check_process(const Plan::State& state) {
-  if (!state.compiled.plan.limits.gpu || state.fork_count == fork_count()) return;
+  if (!state.compiled.plan.limits.gpu || state.fork_count == core::fork_count()) return;
   throw core::Error(core::Fault::running,
                     "this process was forked after its parent had used the GPU, which CUDA forbids",
                     "start worker processes with spawn or exec, or use the device 'cpu'");
@@ -88,7 +89,7 @@ core::DeviceSpan host_input(Plan::State& state, const Port& port, const void* po
 }  // namespace
 
 Plan::State::State(core::Job given_job, std::shared_ptr<core::Device> given_device, const core::ExecuteOptions& options)
-    : job(std::move(given_job)), device(std::move(given_device)), fork_count(wavefuse::fork_count()) {
+    : job(std::move(given_job)), device(std::move(given_device)), fork_count(core::fork_count()) {
   const core::Graph graph = job.describe({.sinks = false}).graph;
   for (const core::InputSource& source : job.sources()) {
     inputs.push_back(port_of(source.name, graph[graph.inputs[inputs.size()]]));

@@ -36,9 +36,6 @@ struct Pipeline::State {
   std::list<std::pair<std::map<std::string, core::ArraySpec>, Plan>> plans;  // the latest first
 };
 
-// How often this process's ancestors have forked since the library was loaded.
-int fork_count();
-
 // Lets only wavefuse::Error out, for faults of ours.
 template <class Work>
 decltype(auto) translating_errors(const Work& work) {

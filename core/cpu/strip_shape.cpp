@@ -9,7 +9,7 @@
 namespace wavefuse::core::cpu {
 namespace {
 
-constexpr double line_bytes = 64;
+constexpr double cache_line = 64;
 
 // How an index moves along one loop.
 struct Motion {
@@ -26,7 +26,7 @@ struct LoopAccess {
 
 // The cache lines that `count` pieces of `lines` each touch, when they are `stride` bytes apart.
 double lines_touched(double lines, double count, double stride) {
-  return std::min(std::ceil(lines) * count, lines + (count - 1) * stride / line_bytes);
+  return std::min(std::ceil(lines) * count, lines + (count - 1) * stride / cache_line);
 }
 
 double access_cost(const LoopAccess& access, Motion row, double rows, Motion column, double columns) {
@@ -43,7 +43,7 @@ double access_cost(const LoopAccess& access, Motion row, double rows, Motion col
   std::pair near{std::abs(column.stride) * access.bytes, columns};
   std::pair far{std::abs(row.stride) * access.bytes, rows};
   if (far < near) std::swap(near, far);
-  const double lines = lines_touched(access.bytes / line_bytes, near.second, near.first);
+  const double lines = lines_touched(access.bytes / cache_line, near.second, near.first);
   return cost + access.line_cost * lines_touched(lines, far.second, far.first) / points;
 }
 

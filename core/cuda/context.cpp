@@ -1,11 +1,11 @@
 #include "cuda/context.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "graph/error.hpp"
+#include "plan/fork_count.hpp"
 
 namespace wavefuse::core::cuda {
 namespace {
@@ -20,17 +20,18 @@ unsigned long long current_context_id() {
 
 }  // namespace
 
-Context::Context(int device) : device_(device), process_(getpid()) {
+Context::Context(int device) : device_(device), forks_(fork_count()) {
   const Scope scope(*this);
   check(cudaFree(nullptr), "creating the CUDA context");
   id_ = current_context_id();
 }
 
 Context::Scope::Scope(const Context& context) {
-  if (getpid() != context.process_) {
+  if (fork_count() != context.forks_) {
     throw Error(Fault::running, "CUDA cannot be used in a forked process",
                 "load the pipeline after the fork, or start the process with exec or spawn");
   }
+  if (context.id_ != 0 && current_context_id() == context.id_) return;
   int current = 0;
   check(cudaGetDevice(&current), "selecting the GPU");
   check(cudaSetDevice(context.device_), "selecting the GPU");

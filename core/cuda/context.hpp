@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
 #include <memory>
 #include <type_traits>
@@ -48,7 +46,7 @@ class Context {
   void release(const std::function<void()>& destroy) const noexcept;
 
   int device_;
-  pid_t process_;
+  int forks_;
   unsigned long long id_ = 0;
 };
 

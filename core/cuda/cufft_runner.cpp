@@ -48,8 +48,14 @@ class CufftRunner final : public Runner {
 
   void enqueue(const Frame& frame, cudaStream_t stream) override {
     const cufftHandle handle = *plan_->handle;
-    check(WAVEFUSE_CALL(cufft, cufftSetStream)(handle, stream), running);
-    if (plan_->work_bytes > 0) check(WAVEFUSE_CALL(cufft, cufftSetWorkArea)(handle, frame.work_area), running);
+    // A new stream may have an old one's handle.
+    if (std::exchange(plan_->stream, stream) != nullptr || stream != nullptr) {
+      check(WAVEFUSE_CALL(cufft, cufftSetStream)(handle, stream), running);
+    }
+    if (plan_->work_bytes > 0 && std::exchange(plan_->work_area, frame.work_area) != frame.work_area) {
+      check(WAVEFUSE_CALL(cufft, cufftSetWorkArea)(handle, frame.work_area), running);
+    }
+
     auto* const input = static_cast<std::byte*>(frame.buffers[fft_.input.buffer]);
     auto* const output = static_cast<std::byte*>(frame.buffers[fft_.output.buffer]);
     std::byte* const from = aligned(input, input_, frame.lane);

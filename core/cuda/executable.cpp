@@ -65,11 +65,13 @@ class CudaExecutable final : public Executable {
     cudaStream_t stream = native(bindings.stream);
     const Runners& runners = bind(bindings);
     cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    if (finished_ || replays_) check(cudaStreamIsCapturing(stream, &capture), "starting a run");
+    if (stream != nullptr && (finished_ || replays_)) check(cudaStreamIsCapturing(stream, &capture), "starting a run");
     const bool live = capture == cudaStreamCaptureStatusNone;
 
     // The plan's own memory serves one run at a time.
-    if (finished_ && live) check(cudaStreamWaitEvent(stream, finished_.get()), "starting a run");
+    const bool in_order = stream == nullptr && ran_on_default_stream_;
+    if (live) ran_on_default_stream_ = stream == nullptr;
+    if (finished_ && live && !in_order) check(cudaStreamWaitEvent(stream, finished_.get()), "starting a run");
     if (cudaGraphExec_t graph = replays_ && live ? graph_for(runners) : nullptr) {
       check(cudaGraphLaunch(graph, stream), "replaying a CUDA graph");
     } else {
@@ -232,6 +234,7 @@ class CudaExecutable final : public Executable {
   Plan plan_;
   bool check_steps_;
   bool replays_ = false;
+  bool ran_on_default_stream_ = false;  // the last time
   std::int64_t work_area_bytes_ = 0;
   std::vector<std::string> names_;
   Resources resources_;

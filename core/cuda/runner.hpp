@@ -40,6 +40,9 @@ class Resources {
   struct FftPlan {
     Context::Owned<cufftHandle*> handle;
     std::int64_t work_bytes = 0;
+    // As cuFFT was last told.  Telling it again would slow a small transform.
+    cudaStream_t stream = nullptr;
+    void* work_area = nullptr;
   };
   FftPlan& fft_plan(const Sizes& geometry) { return fft_plans_[geometry]; }
   const Context& context() const { return context_; }

@@ -60,7 +60,7 @@ Work bind(const wavefuse::Plan& plan, const std::vector<Array>& inputs, const Ar
 }
 
 double device_ms(const Work& work) {
-  // Runs are queued back to back, so that the device never waits for a launch.
+  // Runs are queued back to back, so that only one of a few microseconds waits for its launch.
   constexpr int warm_up = 3;
   std::vector<cudaEvent_t> events(16);
   for (cudaEvent_t& event : events) CHECK(cudaEventCreate(&event));
