@@ -83,7 +83,8 @@ TEST_CASE_TEMPLATE("powers of two match a direct DFT both ways, in rows and in c
     if (n <= 1024) powers.push_back({{2, n, n < 256 ? 24 : 8}, {1}});
   }
   for (const auto& [sizes, axes] : powers) {
-    CAPTURE(to_string(shape_of(sizes)));
+    const std::string shape = to_string(shape_of(sizes));
+    CAPTURE(shape);
     auto data = noise<std::complex<T>>(element_count(sizes));
     std::vector<Exact> expected = direct_dft(data, sizes, axes);
     for (const FftKind kind : {FftKind::forward, FftKind::inverse}) {
