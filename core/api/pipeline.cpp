@@ -1,7 +1,4 @@
-
-
 #include <algorithm>
-
 #include <cstdio>
 
 #include "state.hpp"

@@ -10,7 +10,12 @@
 namespace wavefuse::core::cuda {
 namespace {
 
+// Zero if the thread has no live context. A new thread has none, and asking for its ID would show as an error in
+// compute-sanitizer.
 unsigned long long current_context_id() {
+  CUcontext current = nullptr;
+  check(WAVEFUSE_CALL(driver, cuCtxGetCurrent)(&current), "selecting the GPU");
+  if (current == nullptr) return 0;
   unsigned long long id = 0;
   const CUresult status = WAVEFUSE_CALL(driver, cuCtxGetId)(nullptr, &id);
   if (status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_CONTEXT_IS_DESTROYED) return 0;
