@@ -72,11 +72,12 @@ class Planner {
     // Bluestein's long code runs once on each multiprocessor, from a cold instruction cache.
     const bool few_rows = element_count(signal_) / signal_[last] < 2 * std::int64_t{limits_.processors};
     if (trailing && is_padded && few_rows) return true;
+    // With so little for each multiprocessor, launches set the time, and ours are the quicker.
+    if (bytes_of(node_) < limits_.processors * std::int64_t{32 << 10}) return false;
     if (!around.reads_input || fft_.kind == FftKind::real_inverse) return false;
     // Untangling a long real transform is a pass of its own, unless another transform takes it in.
     if (trailing && real_ && is_long && !around.feeds_transform) return true;
-    const bool cached_columns = !real_ && axes_ == Axes{0} && bytes_of(node_) < limits_.cache_bytes / 16;
-    return around.gives_output && (trailing || cached_columns) && passes().size() >= axes_.size();
+    return around.gives_output && trailing && passes().size() >= axes_.size();
   }
 
   // An axis that our kernels cannot take still goes to the library.
