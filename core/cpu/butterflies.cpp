@@ -23,6 +23,9 @@ struct Single {
   static Vector even(Vector a, Vector b) { return __builtin_shufflevector(a, b, 0, 2, 8, 10, 4, 6, 12, 14); }
   static Vector odd(Vector a, Vector b) { return __builtin_shufflevector(a, b, 1, 3, 9, 11, 5, 7, 13, 15); }
   static Vector swapped_pairs(Vector a) { return __builtin_shufflevector(a, a, 1, 0, 3, 2, 5, 4, 7, 6); }
+  static Vector reversed_pairs(Vector a) { return __builtin_shufflevector(a, a, 6, 7, 4, 5, 2, 3, 0, 1); }
+  static Vector firsts(Vector a) { return __builtin_shufflevector(a, a, 0, 0, 2, 2, 4, 4, 6, 6); }
+  static Vector seconds(Vector a) { return __builtin_shufflevector(a, a, 1, 1, 3, 3, 5, 5, 7, 7); }
 };
 
 struct Double {
@@ -35,6 +38,9 @@ struct Double {
   static Vector even(Vector a, Vector b) { return low(a, b); }
   static Vector odd(Vector a, Vector b) { return high(a, b); }
   static Vector swapped_pairs(Vector a) { return __builtin_shufflevector(a, a, 1, 0, 3, 2); }
+  static Vector reversed_pairs(Vector a) { return __builtin_shufflevector(a, a, 2, 3, 0, 1); }
+  static Vector firsts(Vector a) { return low(a, a); }
+  static Vector seconds(Vector a) { return high(a, a); }
 };
 
 template <int Count, class Body>
@@ -79,6 +85,16 @@ class Butterflies {
     }
   }
 
+  // Pairs of real values count as complex ones, which halves the work.
+  static void real_rows(const Lines& lines) {
+    Lines one = lines;
+    one.repeats = 1;
+    for (std::int64_t i = 0; i < lines.repeats; ++i, one.data += lines.repeat_stride) {
+      rows<false>(one);
+      untangle(one.data, lines.count * line_bytes, lines.untangling_roots);
+    }
+  }
+
   static void prepare(std::byte* roots, std::int64_t lines) {
     for (std::int64_t i = 0; i < lines; ++i) reinterpret_cast<Line*>(roots)[i] = split(roots + i * line_bytes);
   }
@@ -104,6 +120,33 @@ class Butterflies {
     return values;
   }
 
+  static void store(std::byte* to, Vector values) { std::memcpy(to, &values, sizeof values); }
+
+  // Parts the spectra of the even and the odd values, and joins them into the whole one, whose upper half mirrors
+  // the lower. `half` is the size of each in bytes.
+  static void untangle(std::byte* data, std::int64_t half, const std::byte* roots) {
+    constexpr std::int64_t value = 2 * sizeof(Part);
+    constexpr std::int64_t group = sizeof(Vector);
+    const Vector conjugate = Precision::low(Vector{} + 1, Vector{} - 1);
+    const Vector halves = Vector{} + Part{0.5};
+    for (std::int64_t at = 0; 2 * at < half; at += group) {
+      const Vector a = load(data + value + at);
+      const Vector b = Precision::reversed_pairs(load(data + half - group - at)) * (conjugate * halves);
+      const Vector even = a * halves + b;
+      const Vector odd = a * halves - b;
+      const Vector root = load(roots + at);
+      const Vector turned =
+          odd * Precision::firsts(root) - Precision::swapped_pairs(odd) * Precision::seconds(root) * conjugate;
+      store(data + value + at, even + turned);
+      store(data + half - group - at, Precision::reversed_pairs(even - turned) * conjugate);
+      store(data + half + value + at, even - turned);
+      store(data + 2 * half - group - at, Precision::reversed_pairs(even + turned) * conjugate);
+    }
+    auto* const ends = reinterpret_cast<Split<Part>*>(data);
+    ends[half / value] = {ends->re - ends->im, 0};
+    ends[0] = {ends->re + ends->im, 0};
+  }
+
   static Line split(const std::byte* from) {
     const Vector a = load(from);
     const Vector b = load(from + sizeof a);
@@ -126,8 +169,8 @@ class Butterflies {
     void put(std::int64_t i, const Line& x) const {
       const Vector a = Inverse ? Precision::low(x.im, x.re) : Precision::low(x.re, x.im);
       const Vector b = Inverse ? Precision::high(x.im, x.re) : Precision::high(x.re, x.im);
-      std::memcpy(first + i * stride, &a, sizeof a);
-      std::memcpy(first + i * stride + sizeof a, &b, sizeof b);
+      store(first + i * stride, a);
+      store(first + i * stride + sizeof a, b);
     }
   };
 
@@ -282,6 +325,8 @@ LinesLoop row_loop(bool wide, bool inverse) {
   if (wide) return inverse ? Butterflies<Double>::rows<true> : Butterflies<Double>::rows<false>;
   return inverse ? Butterflies<Single>::rows<true> : Butterflies<Single>::rows<false>;
 }
+
+LinesLoop real_row_loop(bool wide) { return wide ? Butterflies<Double>::real_rows : Butterflies<Single>::real_rows; }
 
 LinesLoop column_loop(bool wide, bool inverse) {
   if (wide) return inverse ? Butterflies<Double>::columns<true> : Butterflies<Double>::columns<false>;

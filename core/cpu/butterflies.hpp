@@ -27,10 +27,14 @@ struct Lines {
   // one value, and the first round has none.
   const std::byte* roots;
   std::byte* work;  // `count` lines
+  // For real rows of N values, -i exp(-2 pi i k / N) for k from 1 to N / 4.
+  const std::byte* untangling_roots;
 };
 using LinesLoop = void (*)(const Lines& lines);
 
 LinesLoop row_loop(bool wide, bool inverse);
+// Forward, of the real values that fill `count` lines. The spectrum fills twice as many.
+LinesLoop real_row_loop(bool wide);
 LinesLoop column_loop(bool wide, bool inverse);
 
 // Puts the roots for rows in the form that the loops read.

@@ -54,6 +54,13 @@ ValueId append_cast(Program& program, ValueId value, DType dtype) {
   return append(program, {code::Apply{ScalarOp::cast, {value}}, dtype});
 }
 
+// Whether the phase ends by making a real value complex.
+bool casts_real_value(const Phase& phase) {
+  const auto* apply = phase.program[phase.value].as<code::Apply>();
+  return phase.value + 1 == std::ssize(phase.program) && apply != nullptr && apply->op == ScalarOp::cast &&
+         !is_complex(phase.program[apply->args[0]].dtype);
+}
+
 double identity_of(ReduceOp op) {
   if (op == ReduceOp::sum) return 0;
   return op == ReduceOp::min ? HUGE_VAL : -HUGE_VAL;
@@ -203,15 +210,22 @@ class Lowering {
     return totals;
   }
 
+  // Stores the phase's values as they are before its last cast.
+  void add_real_values(const Phase& phase, const Index& offset, BufferId buffer) {
+    const Instruction& cast = phase.program.back();
+    Program program(phase.program.begin(), phase.program.end() - 1);
+    const ValueId value = append_cast(program, cast.as<code::Apply>()->args[0], real_type(cast.dtype));
+    add(result_.body, nest_for(phase.axes, program, {{offset, value}}), buffer);
+  }
+
   TileArray lower_phase(const Phase& phase, const Transform& transform) {
     const Variables all = joined(steps_, phase.axes);
     const DType dtype = phase.program[phase.value].dtype;
     Sizes lengths = extents(all);
-    const std::optional<std::size_t> reused = overwritable_result(phase);
+    const bool from_real = transform.kind == FftKind::forward && casts_real_value(phase);
+    const std::optional<std::size_t> reused = from_real ? std::nullopt : overwritable_result(phase);
     if (reused) last_reader_[*reused] = 0;
     TileArray input = reused ? results_[*reused] : allocate(dtype, lengths);
-    add(result_.body, nest_for(phase.axes, phase.program, {{input.offset(indices(all)), phase.value}}), input.buffer);
-    release_inputs();
 
     const auto problem_for = [&](const TileArray& output) {
       TileTransform problem{transform.kind,    is_double(dtype), {}, {}, output.buffer == input.buffer,
@@ -226,14 +240,23 @@ class Lowering {
       }
       return problem;
     };
-    if (VectorFft::takes(problem_for(input))) {
+    const std::size_t real_axis = steps_.size() + transform.axes.back();
+    TileTransform in_place = problem_for(input);
+    in_place.real_rows = from_real && VectorFft::takes_real_rows(in_place);
+    if (in_place.real_rows) {
+      add_real_values(phase, input.offset(indices(all)) * 2 - all[real_axis], input.buffer);
+    } else {
+      add(result_.body, nest_for(phase.axes, phase.program, {{input.offset(indices(all)), phase.value}}), input.buffer);
+    }
+    release_inputs();
+
+    if (VectorFft::takes(in_place)) {
       const BufferId work = allocate(dtype, lengths).buffer;
       free_.insert(work);
-      result_.body.emplace_back(SlotTransform{problem_for(input), input.buffer, input.buffer, work});
+      result_.body.emplace_back(SlotTransform{in_place, input.buffer, input.buffer, work});
       return input;
     }
 
-    const std::size_t real_axis = steps_.size() + transform.axes.back();
     TileArray output = input;
     if (transform.kind == FftKind::real_forward) {
       Sizes sizes = lengths;

@@ -46,6 +46,13 @@ class RootTable {
   UnitRoots unit_;
 };
 
+Roots untangling_roots(std::int64_t length) {
+  const UnitRoots unit(length);
+  Roots roots;
+  for (std::int64_t k = 1; k <= length / 4; ++k) roots.push_back(unit.power(1, k + length / 4));
+  return roots;
+}
+
 std::shared_ptr<HostBuffer> rounded(const Roots& roots, bool wide) {
   auto table = std::make_shared<HostBuffer>(roots.size() * size_of(floating_type(true, wide)));
   with_floating_part(floating_type(true, wide), [&]<class T>(T) {
@@ -66,9 +73,15 @@ bool VectorFft::takes(const TileTransform& transform) {
     return std::has_single_bit(static_cast<std::uint64_t>(axis.length)) &&
            axis.length >= fewest_lines * (axis.input_stride == 1 ? lanes : 1);
   };
+
   return use_avx2() && (transform.kind == FftKind::forward || transform.kind == FftKind::inverse) &&
          std::ranges::any_of(all_dimensions(transform), fills_lines) &&
          std::ranges::all_of(transform.axes, is_long_enough);
+}
+
+bool VectorFft::takes_real_rows(const TileTransform& transform) {
+  return takes(transform) && transform.axes.back().input_stride == 1 &&
+         transform.axes.back().length * value_bytes(transform) >= 2 * fewest_lines * line_bytes;
 }
 
 VectorFft::VectorFft(const TileTransform& transform) {
@@ -88,9 +101,18 @@ VectorFft::Pass VectorFft::pass_along(const TileTransform& transform, std::size_
   if (loops.empty()) loops.push_back({1, 0});
 
   const bool is_row = transform.axes[axis].input_stride == 1;
-  const RootTable table(transform.axes[axis].length, is_row ? line_bytes / bytes : 1);
+  const bool is_real = is_row && transform.real_rows;
+  const std::int64_t length = transform.axes[axis].length;
+  const RootTable table(is_real ? length / 2 : length, is_row ? line_bytes / bytes : 1);
   const std::shared_ptr<HostBuffer> roots = rounded(table.roots, transform.wide);
   if (is_row) prepare_row_roots(transform.wide, roots->data(), std::ssize(roots->span()) / line_bytes);
+  if (is_real) {
+    return {real_row_loop(transform.wide),
+            {lines.count / 2, lines.stride},
+            std::move(loops),
+            roots,
+            rounded(untangling_roots(length), transform.wide)};
+  }
   return {(is_row ? row_loop : column_loop)(transform.wide, transform.kind == FftKind::inverse), lines,
           std::move(loops), roots};
 }
@@ -98,7 +120,9 @@ VectorFft::Pass VectorFft::pass_along(const TileTransform& transform, std::size_
 void VectorFft::run(std::byte* data, std::byte* work) const {
   for (const Pass& pass : passes_) {
     const Loop inner = pass.loops.back();
-    run_from(pass, 0, {data, pass.lines.count, pass.lines.stride, inner.count, inner.stride, pass.roots->data(), work});
+    run_from(pass, 0,
+             {data, pass.lines.count, pass.lines.stride, inner.count, inner.stride, pass.roots->data(), work,
+              pass.untangling_roots ? pass.untangling_roots->data() : nullptr});
   }
 }
 

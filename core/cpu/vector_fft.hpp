@@ -11,6 +11,7 @@ class VectorFft {
  public:
   // It goes by the input's strides.
   static bool takes(const TileTransform& transform);
+  static bool takes_real_rows(const TileTransform& transform);
   explicit VectorFft(const TileTransform& transform);
 
   // In place, on any thread. `work` is as large as the data. Both are on 64-byte boundaries.
@@ -27,6 +28,7 @@ class VectorFft {
     Loop lines;
     std::vector<Loop> loops;  // the outermost first
     std::shared_ptr<const HostBuffer> roots;
+    std::shared_ptr<const HostBuffer> untangling_roots;
   };
 
   static Pass pass_along(const TileTransform& transform, std::size_t axis);

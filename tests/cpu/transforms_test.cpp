@@ -45,6 +45,9 @@ Kernel fused(FftKind kind, const Axes& axes, const Operand& from, const Operand&
   }
   for (const int axis : axes) std::get<Transform>(phase.work).axes.push_back(axis - 1);
   phase.program = {{code::Load{from.buffer, flatten(in, from.sizes)}, plan.buffers[from.buffer].dtype}};
+  if (kind == FftKind::forward && !is_complex(phase.program[0].dtype)) {
+    phase.program.push_back({code::Apply{ScalarOp::cast, {phase.value++}}, plan.buffers[to.buffer].dtype});
+  }
   const Instruction read{code::Read{0, {result.begin(), result.end()}}, plan.buffers[to.buffer].dtype};
   return {{row}, {phase}, {result, {}, {read}, to.buffer, {{flatten(out, to.sizes), 0}}}};
 }
@@ -97,6 +100,23 @@ TEST_CASE_TEMPLATE("powers of two match a direct DFT both ways, in rows and in c
       for (auto& value : data) value = std::conj(value);
       for (Exact& value : expected) value = std::conj(value);
     }
+  }
+}
+
+TEST_CASE_TEMPLATE("a complex transform of real values matches a direct DFT", T, float, double) {
+  std::vector<std::pair<Sizes, Axes>> shapes{{{2, 16, 128}, {1, 2}}, {{2, 16, 128}, {2, 1}}, {{2, 3, 256}, {1, 2}},
+                                             {{2, 3, 256}, {2}},     {{2, 128, 8}, {1}},     {{3, 128, 1}, {1}}};
+  for (std::int64_t n = 32; n <= 2048; n *= 2) shapes.push_back({{n < 512 ? 19 : 1, n}, {1}});
+  for (const auto& [sizes, axes] : shapes) {
+    const std::string shape = to_string(shape_of(sizes));
+    CAPTURE(shape);
+    auto data = noise<float>(element_count(sizes));
+    std::vector<std::complex<T>> result(data.size());
+    OneStep step;
+    const Operand from{step.add(DType::float32, data), sizes};
+    const Operand to{step.add(floating_type(true, sizeof(T) == 8), result), sizes};
+    transform(step, true, FftKind::forward, axes, from, to);
+    CHECK(relative_error(result, direct_dft(data, sizes, axes)) < 5 * std::numeric_limits<T>::epsilon());
   }
 }
 
