@@ -13,4 +13,4 @@ set(instructions "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns>" "$<$<CXX_COMPILER_
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND instructions -mavx2 -mfma)
 endif()
-set_source_files_properties(butterflies.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast;${instructions}")
+set_source_files_properties(butterflies.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;${instructions}")

@@ -1,6 +1,7 @@
 // Random kernels on small whole numbers, so that a point-by-point evaluation must match exactly.
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "cpu/harness.hpp"
 
@@ -221,7 +222,8 @@ class Reference {
 TEST_CASE("random kernels match a point-by-point evaluation") {
   std::vector<double> data = noise<double>(input_count);
   for (double& value : data) value = std::round(value * 60);
-  for (unsigned seed = 0; seed < 500; ++seed) {
+  const unsigned count = std::getenv("WAVEFUSE_SANITIZED") == nullptr ? 500 : 100;  // the reference is slow there
+  for (unsigned seed = 0; seed < count; ++seed) {
     CAPTURE(seed);
     const Kernel kernel = Generator(seed).kernel();
     std::vector<double> result(point_count(kernel.batch + kernel.sink.axes) * kernel.sink.stores.size(), 0.5);

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import scipy.signal
 from scipy.io import wavfile
-from support import COMMAND, CONFIGS, assert_close, noise, peak_resident_bytes
+from support import COMMAND, CONFIGS, SANITIZED, assert_close, noise, peak_resident_bytes
 
 MEBIBYTE = 1 << 20
 PSD = {"inputs": {"x": {"file": "capture.cs16"}}, "stages": [{"welch": 1024}], "outputs": {"y": {}}}
@@ -159,6 +159,7 @@ def test_a_file_that_shrinks_is_an_error_and_leaves_no_output(wavefuse):
     assert sorted(os.listdir(wavefuse.folder)) == ["capture.cs16", "pipeline.yaml"]
 
 
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers use memory of their own")
 def test_memory_stays_under_its_cap_whatever_the_length(wavefuse):
     peaks = []
     for size in (20 * MEBIBYTE, 200 * MEBIBYTE):
@@ -169,6 +170,7 @@ def test_memory_stays_under_its_cap_whatever_the_length(wavefuse):
     assert peaks[1] < 48 * MEBIBYTE
 
 
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers use memory of their own")
 def test_memory_stays_flat_on_a_pipe(wavefuse):
     config = wavefuse.config(
         on_pipe(["cumsum", {"fir": {"taps": [1, 2, 3]}}], rate=1e6, file="/dev/null", format="rf64_le")
