@@ -73,7 +73,6 @@ bool VectorFft::takes(const TileTransform& transform) {
     return std::has_single_bit(static_cast<std::uint64_t>(axis.length)) &&
            axis.length >= fewest_lines * (axis.input_stride == 1 ? lanes : 1);
   };
-
   return use_avx2() && (transform.kind == FftKind::forward || transform.kind == FftKind::inverse) &&
          std::ranges::any_of(all_dimensions(transform), fills_lines) &&
          std::ranges::all_of(transform.axes, is_long_enough);

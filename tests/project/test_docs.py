@@ -12,6 +12,13 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WAVEFUSE_BUILD_DIR", ROOT / "build")).resolve()
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+STAND_INS = {"rtl_sdr": "head -c 480000 /dev/urandom", "aplay": 'test "$(wc -c)" = 9600'}
+MPI_ANYWHERE = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_btl": "self,vader",
+}
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -35,16 +42,47 @@ def command_for(language, text, folder):
     return [*runners[language], text] if language in runners else None
 
 
+def blocks_of(page):
+    return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def what_is_lacking(text):
+    """What a block needs that this machine does not have, or None."""
+    if "mpirun" in text and not (shutil.which("mpirun") and (BUILD / "lib/wavefuse/libwavefuse_mpi.so").exists()):
+        return "MPI"
+    if "cuda:0,1" in text and b"cuda:1" not in subprocess.check_output([BUILD / "bin/wavefuse", "devices"]):
+        return "two GPUs"
+    return None
+
+
 @each_page
 def test_its_commands_and_configs_run(page, tmp_path):
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
     (tmp_path / "build").symlink_to(BUILD)
-    environment = {**os.environ, "PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}", "PYTHONPATH": str(BUILD / "python")}
-    blocks = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
-    for language, text in blocks:
-        if command := command_for(language, text, tmp_path):
+    for name, script in STAND_INS.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    path = f"{BUILD / 'bin'}:{tmp_path}:{os.environ['PATH']}"
+    environment = {**os.environ, **MPI_ANYWHERE, "PATH": path, "PYTHONPATH": str(BUILD / "python")}
+    lacking = []
+    for language, text in blocks_of(page):
+        if need := what_is_lacking(text):
+            lacking.append(need)
+        elif command := command_for(language, text, tmp_path):
             done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, stdin=subprocess.DEVNULL)
             assert done.returncode == 0, f"{text}\n{done.stderr.decode(errors='replace')}"
+    if lacking:
+        pytest.skip(f"all of its blocks ran but those that need {' or '.join(lacking)}")
+
+
+@pytest.mark.slow
+def test_the_commands_that_build_and_measure_run_in_a_fresh_clone(tmp_path):
+    subprocess.run(["git", "clone", "-q", ROOT, tmp_path / "clone"], check=True)
+    subprocess.run([sys.executable, "-m", "venv", "--system-site-packages", tmp_path / "venv"], check=True)
+    environment = {key: value for key, value in os.environ.items() if not key.startswith(("WAVEFUSE_BUILD", "PYTEST"))}
+    environment["PATH"] = f"{tmp_path / 'venv/bin'}:{environment['PATH']}"
+    for text in [text for page in PAGES for language, text in blocks_of(page) if language == "console"]:
+        subprocess.run(["bash", "-eo", "pipefail", "-c", text], cwd=tmp_path / "clone", env=environment, check=True)
 
 
 @each_page
