@@ -1,1 +1,1 @@
-wavefuse_test(test_cache wavefuse_cache Threads::Threads)
+wavefuse_test(cache_test wavefuse_cache Threads::Threads)

@@ -1,3 +1,3 @@
-wavefuse_test(test_cpu wavefuse_plan ${CMAKE_DL_LIBS})
-add_dependencies(test_cpu wavefuse_cpu)
-target_compile_definitions(test_cpu PRIVATE CPU_MODULE="$<TARGET_FILE:wavefuse_cpu>")
+wavefuse_test(cpu_test wavefuse_plan ${CMAKE_DL_LIBS})
+add_dependencies(cpu_test wavefuse_cpu)
+target_compile_definitions(cpu_test PRIVATE CPU_MODULE="$<TARGET_FILE:wavefuse_cpu>")

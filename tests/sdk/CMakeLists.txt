@@ -1,4 +1,4 @@
-wavefuse_test(test_sdk wavefuse::sdk)
+wavefuse_test(sdk_test wavefuse::sdk)
 
 # Under nvcc a device span can be indexed, but only by device code.
 if(CUDAToolkit_NVCC_EXECUTABLE)

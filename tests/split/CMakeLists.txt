@@ -1,1 +1,1 @@
-wavefuse_test(test_split wavefuse_split)
+wavefuse_test(split_test wavefuse_split)
