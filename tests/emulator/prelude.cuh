@@ -78,7 +78,7 @@ inline void atomicMax(unsigned* to, unsigned value) { *to = *to < value ? value 
   }
 // clang-format off
 MATH(fabs) MATH(sqrt) MATH(exp) MATH(log) MATH(log10) MATH(sin) MATH(cos) MATH(floor) MATH(rint) MATH(llrint)
-MATH(pow) MATH(fmod) MATH(atan2) MATH(hypot) MATH(fma) MATH(ldexp)
+MATH(pow) MATH(fmod) MATH(atan2) MATH(hypot) MATH(fma) MATH(ldexp) MATH(copysign)
 
 template <class T>
 void sincospi(T x, T* sine, T* cosine) {
