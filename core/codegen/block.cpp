@@ -97,10 +97,29 @@ std::int64_t bytes_per_processor(const Plan& plan, const Kernel& kernel) {
   return rows * on_chip_bytes(kernel) / plan.limits.processors;
 }
 
+// The points in each of the kernel's transforms.
+Sizes transform_sizes(const Kernel& kernel) {
+  Sizes sizes;
+  for (const Phase& phase : kernel.phases) {
+    const auto* transform = std::get_if<Transform>(&phase.work);
+    if (transform == nullptr) continue;
+    sizes.push_back(1);
+    for (const int axis : transform->axes) sizes.back() *= phase.axes[axis].extent;
+  }
+  return sizes;
+}
+
+std::int64_t largest_butterfly(const Kernel& kernel) {
+  std::int64_t largest = 1;
+  for (const std::int64_t points : transform_sizes(kernel)) largest = std::max(largest, largest_prime_factor(points));
+  return largest;
+}
+
 int rows_with_transforms(const Plan& plan, const Block& block, std::int64_t element) {
   const std::int64_t bytes = on_chip_bytes(block.kernel);
-  // Small blocks wait less at their barriers.
-  if (block.neighbours == Neighbours::apart) return static_cast<int>(floor_power((16 << 10) / bytes));
+  // Small blocks wait less at their barriers, but the largest butterflies must still fill a warp.
+  const std::int64_t small = std::max<std::int64_t>(16 << 10, 64 * largest_butterfly(block.kernel) * element);
+  if (block.neighbours == Neighbours::apart) return static_cast<int>(floor_power(small / bytes));
   // Wide rows use memory best, but not at the price of idle multiprocessors.
   const std::int64_t share = bytes_per_processor(plan, block.kernel);
   const std::int64_t filling = floor_power(std::clamp<std::int64_t>(share / 2, 8 << 10, 32 << 10) / bytes);
@@ -114,11 +133,7 @@ int rows_with_transforms(const Plan& plan, const Block& block, std::int64_t elem
 int usual_radix(const Plan& plan, const Kernel& kernel, std::int64_t element) {
   const int small = element > 8 ? 8 : 16;
   if (element <= 8 && bytes_per_processor(plan, kernel) < 96 << 10) return small;
-  for (const Phase& phase : kernel.phases) {
-    const auto* transform = std::get_if<Transform>(&phase.work);
-    if (transform == nullptr) continue;
-    std::int64_t points = 1;
-    for (const int axis : transform->axes) points *= phase.axes[axis].extent;
+  for (const std::int64_t points : transform_sizes(kernel)) {
     if (choose_radices(points, 2 * small).size() < choose_radices(points, small).size()) return 2 * small;
   }
   return small;

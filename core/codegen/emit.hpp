@@ -82,6 +82,7 @@ class Emitter {
   const Kernel& kernel_;
   Source source_;
   std::vector<std::string> row_lines_;
+  int rounds_ = 0;  // emitted so far
   bool wide_rows_;
 };
 

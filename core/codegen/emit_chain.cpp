@@ -89,6 +89,7 @@ void Emitter::emit_round(const Chain& chain, const Round& round) {
   };
 
   source_.open("");
+  source_.line("const int thread = thread_anew<{}>({} * {});", block_.threads, source_.zero(), rounds_++);
   source_.line("{} v[{}][{}];", type_name(head.program[head.value].dtype), result.trips, result.registers);
   int blocks = open_items(result);
   const auto next_section = [&](bool barrier) {

@@ -25,6 +25,14 @@ bool uses_only(const Term& term, int first_counter, int last_counter) {
   return only;
 }
 
+Index part_in(const Index& index, int first_counter, int last_counter) {
+  Index part;
+  for (const Term& term : index.terms()) {
+    if (uses_only(term, first_counter, last_counter)) part = part + Index(term);
+  }
+  return part;
+}
+
 }  // namespace
 
 std::string Emitter::text(const Atom& atom, bool wide) {
@@ -65,10 +73,7 @@ std::string Emitter::text(const Index& index) { return text(index, is_wide(index
 
 // What differs between a thread's registers is added last, so that it becomes each instruction's own constant.
 std::string Emitter::address(const std::string& base, const Index& offset) {
-  Index varying;
-  for (const Term& term : offset.terms()) {
-    if (uses_only(term, register_counter, register_counter)) varying = varying + Index(term);
-  }
+  const Index varying = part_in(offset, register_counter, register_counter);
   const std::string common = text(offset - varying);
   return varying.is_constant() ? fmt::format("({} + ({}))", base, common)
                                : fmt::format("({} + ({}) + ({}))", base, common, text(varying));
@@ -77,7 +82,15 @@ std::string Emitter::address(const std::string& base, const Index& offset) {
 std::string Emitter::within(const Index& index, std::int64_t count) {
   const bool wide = is_wide(index) || is_wide(count);
   const std::string value = text(index, wide);
-  return fmt::format("{0}({1}) < {0}({2})", wide ? "size_t" : "unsigned", value, source_.integer(count, wide));
+  std::string test =
+      fmt::format("{0}({1}) < {0}({2})", wide ? "size_t" : "unsigned", value, source_.integer(count, wide));
+  // The count is a parameter. A literal bound lets the compiler drop the work of registers that lie wholly beyond it.
+  const Index varying = part_in(index, register_counter, register_counter);
+  if (varying.terms().size() != 1 || varying.terms()[0].coefficient < 0) return test;
+  const auto& [atom, step] = varying.terms()[0];
+  const std::int64_t room = count - (index - varying).low();
+  if (room <= 0 || ceil_div(room, step) > atom.high) return test;
+  return fmt::format("({} < {} && {})", text(atom, false), ceil_div(room, step), test);
 }
 
 }  // namespace wavefuse::core

@@ -83,6 +83,12 @@ std::string Source::integer(std::int64_t value, bool wide) {
   return name;
 }
 
+std::string Source::zero() {
+  std::string& name = integers_[{0, false}];
+  if (name.empty()) name = parameter(0, false);
+  return name;
+}
+
 std::string Source::stage_name(StageId stage) const {
   std::string name = stage < 0 ? "" : plan_.stages[stage].name.substr(0, 40);
   for (char& letter : name) {

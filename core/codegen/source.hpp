@@ -34,6 +34,8 @@ class Source {
   std::string parameter(std::int64_t value, bool wide);
   // A literal if it is small or a power of two, and else a parameter.
   std::string integer(std::int64_t value, bool wide);
+  // A 0 that the compiler cannot see.
+  std::string zero();
   // As a comment's text, with nothing in it that could end the comment.
   std::string stage_name(StageId stage) const;
 

@@ -10,8 +10,10 @@
 namespace wavefuse::core {
 namespace {
 
-constexpr std::int64_t largest_radix = 13;
-constexpr std::int64_t largest_cufft_radix = 127;  // above it, cuFFT itself uses Bluestein's method
+// A larger butterfly can overflow a thread's registers, and takes seconds to compile.
+constexpr std::int64_t largest_radix = 47;
+// With a larger prime factor, cuFFT often falls well short of the speed of a copy.
+constexpr std::int64_t largest_quick_cufft_radix = 13;
 
 // Lengths that are mostly twos take the fewest exchanges.
 std::int64_t bluestein_length(std::int64_t length) {
@@ -77,7 +79,9 @@ class Planner {
     if (!around.reads_input || fft_.kind == FftKind::real_inverse) return false;
     // Untangling a long real transform is a pass of its own, unless another transform takes it in.
     if (trailing && real_ && is_long && !around.feeds_transform) return true;
-    return around.gives_output && trailing && passes().size() >= axes_.size();
+    const auto is_quick = [&](int axis) { return largest_prime_factor(signal_[axis]) <= largest_quick_cufft_radix; };
+    return around.gives_output && trailing && passes().size() >= axes_.size() &&
+           std::all_of(axes_.begin(), axes_.end(), is_quick);
   }
 
   // An axis that our kernels cannot take still goes to the library.
@@ -111,9 +115,7 @@ class Planner {
   }
 
   bool has_kernel(int axis) const {
-    const std::int64_t factor = largest_prime_factor(complex_length(axis));
-    if (limits_.gpu && factor <= largest_radix) return true;
-    if (limits_.gpu && factor <= largest_cufft_radix) return false;
+    if (limits_.gpu && largest_prime_factor(complex_length(axis)) <= largest_radix) return true;
     return tile_bytes(points_on_chip(axis), element_, dense_strides(spectrum_)[axis], budget_.least_segment) <=
            budget_.most;
   }

@@ -77,7 +77,8 @@ TEST_CASE("an inverse leaves a spectrum that is also an output whole") {
 
 TEST_CASE("a batch of several passes runs in tiles, of which the last overlaps its neighbour") {
   check(filter_graph({41, 96, 200}, {1, 2}), {.kernels = 3, .cache_bytes = 2 << 20});
-  check(filter_graph({102, 19}, {1}, DType::float32, true), {.skew = 1, .cache_bytes = 4000});
+  // On this card the length goes to cuFFT.
+  check(filter_graph({66, 2053}, {1}, DType::float32, true), {.arch = "sm_75", .skew = 1, .cache_bytes = 270000});
 }
 
 TEST_CASE("reductions along any axes") {

@@ -40,6 +40,14 @@ TEST_CASE("lengths with odd factors stay on chip") {
     check_filters({{{5, n}, {1}, 1}}, DType::complex64);
 }
 
+TEST_CASE("primes up to 47 have butterflies of their own") {
+  for (const std::int64_t n : {17, 19 * 4, 23 * 16, 29 * 29, 1023, 37, 41 * 2, 43 * 3, 47 * 8})
+    check_filters({{{5, n}, {1}, 1}}, DType::complex64);
+  check_filters({{{3, 17, 38}, {1, 2}, 1}, {{62, 9}, {0}, 1}, {{17 * 2048}, {0}, 3}}, DType::float32);
+  check_filters({{{3, 47 * 6}, {1}, 1}}, DType::float64);
+  check_filters({{{3, 2046}, {1}, 1}, {{4, 57}, {1}, 1}}, DType::float32, true);
+}
+
 TEST_CASE("several axes, leading axes and middle axes stay on chip") {
   check_filters({{{64, 64}, {0, 1}, 1},
                  {{2, 64, 128}, {1, 2}, 1},
@@ -71,9 +79,15 @@ TEST_CASE("in several passes, the turn from forward to inverse is one kernel") {
 }
 
 TEST_CASE("large prime factors") {
-  check_filters(
-      {{{3, 131}, {1}, 1}, {{2, 4099}, {1}, 1}, {{262, 6}, {0}, 1}, {{2, 5999}, {1}, 1}, {{3, 17, 38}, {1, 2}, 0}},
-      DType::complex64);
+  check_filters({{{3, 131}, {1}, 1},
+                 {{2, 4099}, {1}, 1},
+                 {{262, 6}, {0}, 1},
+                 {{2, 5999}, {1}, 1},
+                 {{7, 53}, {1}, 1},
+                 {{3, 127 * 16}, {1}, 1},
+                 {{3, 59, 106}, {1, 2}, 0},
+                 {{2, 3, 2053}, {1, 2}, 0, "sm_75"}},
+                DType::complex64);
 }
 
 TEST_CASE("real transforms there and back") {
@@ -97,7 +111,10 @@ TEST_CASE("lone transforms") {
   check_lone(cases, FftKind::real_forward, DType::float32);
   // The input is not Hermitian, and its end bins are not real.
   check_lone(cases, FftKind::real_inverse, DType::complex64);
-  check_lone({{{2, 32768}, {1}, 2}, {{3, 4, 5, 6, 7}, {0, 1, 2, 3, 4}, 1}, {{11, 6, 19, 4}, {1, 2}, 0}},
+  check_lone({{{2, 32768}, {1}, 2},
+              {{3, 4, 5, 6, 7}, {0, 1, 2, 3, 4}, 1},
+              {{11, 6, 19, 4}, {1, 2}, 1},
+              {{2, 6, 521, 4}, {1, 2}, 0, "sm_75"}},
              FftKind::forward, DType::complex64);
   check_lone({{{40000}, {0}, 2}}, FftKind::inverse, DType::complex64);
 }

@@ -45,6 +45,15 @@ INLINE Complex<T> quarter_turn(Complex<T> a) {
   return Sign > 0 ? Complex<T>{-a.im, a.re} : Complex<T>{a.im, -a.re};
 }
 
+// The thread's number, plus a zero that the compiler cannot see. Otherwise it finds that two rounds load the same
+// roots, and keeps them from one to the other, in registers that it then has to spill.
+template <int Threads>
+INLINE int thread_anew(int zero) {
+  const int thread = threadIdx.x + zero;
+  __builtin_assume(thread >= 0 && thread < Threads);
+  return thread;
+}
+
 // The first round of a transform has w = 1.
 struct NoTwiddle {};
 
@@ -97,9 +106,19 @@ INLINE Complex<T> rotated(Complex<T> x, Twiddle<T, Columns> twiddle) {
   return x * twiddle.template root<Sign>(row);
 }
 
-// Outputs k and P - k share their products.
+template <int P, class T>
+struct UnitRoots {
+  T re[P]{}, im[P]{};
+  __device__ constexpr UnitRoots() {
+    for (int k = 0; k < P; k++) re[k] = cosine(k, P), im[k] = sine(k, P);
+  }
+};
+
+// Outputs k and P - k share their products. Unrolled loops over a table compile several times faster than a template
+// for each of the P * P / 4 terms.
 template <int P, int Sign, class T>
 INLINE void odd_prime(Complex<T>* x) {
+  constexpr UnitRoots<P, T> roots;
   Complex<T> sums[P / 2], differences[P / 2];
   const Complex<T> first = x[0];
   EACH(j, P / 2) {
@@ -107,18 +126,16 @@ INLINE void odd_prime(Complex<T>* x) {
     differences[j] = x[j + 1] - x[P - 1 - j];
     x[0] = x[0] + sums[j];
   }
-  unrolled<P / 2>([&](auto output) {
-    constexpr int k = decltype(output)::value + 1;
-    Complex<T> even = first, odd;
-    unrolled<P / 2>([&](auto input) {
-      constexpr int j = decltype(input)::value;
-      constexpr T c = cosine(k * (j + 1), P), s = sine(k * (j + 1), P);
-      even = even + sums[j] * c;
-      odd = j == 0 ? differences[j] * s : odd + differences[j] * s;
-    });
-    x[k] = even + quarter_turn<Sign>(odd);
-    x[P - k] = even - quarter_turn<Sign>(odd);
-  });
+  EACH(k, P / 2) {
+    Complex<T> even = first, odd = differences[0] * roots.im[k + 1];
+    EACH(j, P / 2) {
+      const int root = (k + 1) * (j + 1) % P;
+      even = even + sums[j] * roots.re[root];
+      if (j > 0) odd = odd + differences[j] * roots.im[root];
+    }
+    x[k + 1] = even + quarter_turn<Sign>(odd);
+    x[P - 1 - k] = even - quarter_turn<Sign>(odd);
+  }
 }
 
 template <int N, int Sign, class T, class AnyTwiddle>

@@ -142,5 +142,6 @@ std::vector<Workload> workloads() {
           filter({1000}, 2.5),
           filter({3000}, 2.5),
           filter({4096}, 2.5, true),
+          filter({1023}, 2.5),
           filter({4099}, 1.2)};
 }
