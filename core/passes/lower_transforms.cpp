@@ -74,14 +74,15 @@ class Planner {
     // Bluestein's long code runs once on each multiprocessor, from a cold instruction cache.
     const bool few_rows = element_count(signal_) / signal_[last] < 2 * std::int64_t{limits_.processors};
     if (trailing && is_padded && few_rows) return true;
-    // With so little for each multiprocessor, launches set the time, and ours are the quicker.
-    if (bytes_of(node_) < limits_.processors * std::int64_t{32 << 10}) return false;
-    if (!around.reads_input || fft_.kind == FftKind::real_inverse) return false;
+    if (!around.reads_input || fft_.kind == FftKind::real_inverse || !trailing) return false;
+    const bool is_smooth = std::all_of(axes_.begin(), axes_.end(), [&](int axis) {
+      return largest_prime_factor(signal_[axis]) <= largest_quick_cufft_radix;
+    });
+    // With so little for each multiprocessor, launches set the time. Ours are the quicker, unless their code is long.
+    if (bytes_of(node_) < limits_.processors * std::int64_t{32 << 10}) return around.gives_output && !is_smooth;
     // Untangling a long real transform is a pass of its own, unless another transform takes it in.
-    if (trailing && real_ && is_long && !around.feeds_transform) return true;
-    const auto is_quick = [&](int axis) { return largest_prime_factor(signal_[axis]) <= largest_quick_cufft_radix; };
-    return around.gives_output && trailing && passes().size() >= axes_.size() &&
-           std::all_of(axes_.begin(), axes_.end(), is_quick);
+    if (real_ && is_long && !around.feeds_transform) return true;
+    return around.gives_output && is_smooth && passes().size() >= axes_.size();
   }
 
   // An axis that our kernels cannot take still goes to the library.

@@ -8,7 +8,7 @@ namespace wavefuse::core::test {
 namespace {
 
 TEST_CASE("generated kernels fit and compile on each architecture") {
-  const std::vector<Graph> graphs{filter_graph({9, 64, 128}, {1, 2}),
+  const std::vector<Graph> graphs{filter_graph({9, 64, 128}, {1, 2}), filter_graph({9, 23, 67}, {1, 2}),
                                   filter_graph({9, 1000}, {1}, DType::float64, true),
                                   psd_graph(1 << 20, 1024, 512, true), graph_of([](Builder& b) {
                                     const NodeId x = b.input(DType::float32, {9000});
