@@ -25,10 +25,11 @@ bool uses_only(const Term& term, int first_counter, int last_counter) {
   return only;
 }
 
-Index part_in(const Index& index, int first_counter, int last_counter) {
+// The terms that differ only between a thread's registers.
+Index register_part(const Index& index) {
   Index part;
   for (const Term& term : index.terms()) {
-    if (uses_only(term, first_counter, last_counter)) part = part + Index(term);
+    if (uses_only(term, register_counter, register_counter)) part = part + Index(term);
   }
   return part;
 }
@@ -73,7 +74,7 @@ std::string Emitter::text(const Index& index) { return text(index, is_wide(index
 
 // What differs between a thread's registers is added last, so that it becomes each instruction's own constant.
 std::string Emitter::address(const std::string& base, const Index& offset) {
-  const Index varying = part_in(offset, register_counter, register_counter);
+  const Index varying = register_part(offset);
   const std::string common = text(offset - varying);
   return varying.is_constant() ? fmt::format("({} + ({}))", base, common)
                                : fmt::format("({} + ({}) + ({}))", base, common, text(varying));
@@ -85,7 +86,7 @@ std::string Emitter::within(const Index& index, std::int64_t count) {
   std::string test =
       fmt::format("{0}({1}) < {0}({2})", wide ? "size_t" : "unsigned", value, source_.integer(count, wide));
   // The count is a parameter. A literal bound lets the compiler drop the work of registers that lie wholly beyond it.
-  const Index varying = part_in(index, register_counter, register_counter);
+  const Index varying = register_part(index);
   if (varying.terms().size() != 1 || varying.terms()[0].coefficient < 0) return test;
   const auto& [atom, step] = varying.terms()[0];
   const std::int64_t room = count - (index - varying).low();
