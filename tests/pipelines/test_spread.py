@@ -83,28 +83,33 @@ def test_several_gpus_match_the_cpu(gpus):
         assert_close(result, wanted, 1e-12)
 
 
-def check_volume(run, folder):
-    run(
-        CONFIGS / "large_volume.yaml",
-        "--set",
-        "planes=45",
-        "--set",
-        "rows=34",
-        "--set",
-        "cols=50",
-        "-o",
-        "result=r.npy",
-    )
-    i, j, k = np.indices((45, 34, 50))
-    assert_close(np.load(folder / "r.npy"), np.cos(i) + np.sin(j + k))
+def check_volume(run, folder, shape=(45, 34, 50)):
+    sizes = [word for name, size in zip(["planes", "rows", "cols"], shape) for word in ("--set", f"{name}={size}")]
+    run(CONFIGS / "large_volume.yaml", *sizes, "-o", "result=r.npy")
+    result = np.load(folder / "r.npy", mmap_mode="r")
+    os.remove(folder / "r.npy")
+    assert result.shape == shape
+    j, k = np.indices(shape[1:])
+    wave = np.sin(j + k)
+    # Plane by plane, since the whole field in double precision takes 3 GiB.
+    errors = [np.linalg.norm(plane - (np.cos(i) + wave)) for i, plane in enumerate(result)]
+    norms = [np.linalg.norm(np.cos(i) + wave) for i in range(shape[0])]
+    assert np.linalg.norm(errors) / np.linalg.norm(norms) <= 1e-6
 
 
-def test_the_large_volume_returns_its_input(on_device):
-    check_volume(on_device.run, on_device.folder)
+VOLUMES = pytest.mark.parametrize(
+    "shape", [(45, 34, 50), pytest.param((768, 512, 1024), marks=pytest.mark.slow)], ids=["small", "full"]
+)
 
 
-def test_the_large_volume_on_several_gpus(gpus):
-    check_volume(gpus.run, gpus.folder)
+@VOLUMES
+def test_the_large_volume_returns_its_input(on_device, shape):
+    check_volume(on_device.run, on_device.folder, shape)
+
+
+@VOLUMES
+def test_the_large_volume_on_several_gpus(gpus, shape):
+    check_volume(gpus.run, gpus.folder, shape)
 
 
 WEIGHT = {"expr": "_ * (1j * coord(0) + 1 / (0.1 + coord(1)**2) + index(-1) / 9)"}  # not Hermitian
