@@ -51,8 +51,11 @@ def findings(flags: Flags, files: list[str]) -> str:
 
 
 if __name__ == "__main__":
-    work = batches(sys.argv[1] if len(sys.argv) > 1 else "")
-    clean = bool(work)
+    pattern = sys.argv[1] if len(sys.argv) > 1 else ""
+    work = batches(pattern)
+    if not work:
+        sys.exit(f"clang-tidy has nothing to read: no C or C++ file in the build matches '{pattern}'")
+    clean = True
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for text in pool.map(lambda batch: findings(*batch), work):
             print(text, end="", flush=True)
