@@ -145,6 +145,11 @@ Graph graph_of(const std::function<NodeId(Builder&)>& build) {
   return graph;
 }
 
+bool calls_cufft(const Plan& plan) {
+  return std::any_of(plan.steps.begin(), plan.steps.end(),
+                     [](const Step& step) { return std::holds_alternative<LibraryFft>(step.work); });
+}
+
 void check(const Graph& graph, const Expected& expected) {
   const PlanOptions generated{true, Transforms::generated};
   DeviceLimits card = typical_gpu(expected.arch);
@@ -162,9 +167,7 @@ void check(const Graph& graph, const Expected& expected) {
       // A smaller card than the one that the case is for runs it in its own way.
       const bool can_pose = own.tile_bytes >= card.tile_bytes;
       const Plan plan = make_plan(graph, own.gpu && can_pose ? card : own, options);
-      const auto needs_cufft = [](const Step& step) { return std::holds_alternative<LibraryFft>(step.work); };
-      if (is_emulator(*device) && (!options.fuse || std::any_of(plan.steps.begin(), plan.steps.end(), needs_cufft)))
-        continue;
+      if (is_emulator(*device) && (!options.fuse || calls_cufft(plan))) continue;
       INFO(device->info().name, std::string(options.fuse ? ", fused" : ", unfused"));
       const std::vector<Values> outputs = run(*device, graph, plan, inputs, expected.skew);
       for (std::size_t i = 0; i < outputs.size(); i++) {

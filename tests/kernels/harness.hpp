@@ -34,6 +34,7 @@ std::vector<Values> run(Device& device, const Graph& graph, const Plan& plan, co
 double relative_error(const Values& got, const Values& expected);
 
 Graph graph_of(const std::function<NodeId(Builder&)>& build);
+bool calls_cufft(const Plan& plan);
 
 struct Expected {
   int kernels = 0;  // on an H100, if not 0

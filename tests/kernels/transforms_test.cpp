@@ -1,7 +1,5 @@
 #include <doctest/doctest.h>
 
-#include <algorithm>
-
 #include "kernels/graphs.hpp"
 
 namespace wavefuse::core::test {
@@ -122,11 +120,7 @@ TEST_CASE("lone transforms") {
 }
 
 TEST_CASE("cuFFT is called only where our kernels would not beat it") {
-  const auto calls_cufft = [](const Graph& graph) {
-    const Plan plan = make_plan(graph, typical_gpu("sm_90"));
-    return std::any_of(plan.steps.begin(), plan.steps.end(),
-                       [](const Step& step) { return std::holds_alternative<LibraryFft>(step.work); });
-  };
+  const auto goes_to_cufft = [](const Graph& graph) { return calls_cufft(make_plan(graph, typical_gpu("sm_90"))); };
   const auto lone = [](std::int64_t rows, std::int64_t length) {
     return graph_of([&](Builder& b) {
       return b.fft(b.input(DType::complex64, {rows, length}), FftKind::forward, {1});
@@ -134,13 +128,13 @@ TEST_CASE("cuFFT is called only where our kernels would not beat it") {
   };
   for (const std::int64_t length : {1023, 47 * 64, 127, 4099}) {
     INFO(length);
-    CHECK_FALSE(calls_cufft(filter_graph({20000, length}, {1})));
-    CHECK_FALSE(calls_cufft(lone(20000, length)));
+    CHECK_FALSE(goes_to_cufft(filter_graph({20000, length}, {1})));
+    CHECK_FALSE(goes_to_cufft(lone(20000, length)));
   }
-  CHECK(calls_cufft(lone(20000, 1000)));
-  CHECK(calls_cufft(lone(5000, 43)));
-  CHECK(calls_cufft(filter_graph({100, 4099}, {1})));
-  CHECK(calls_cufft(filter_graph({20000, 8209}, {1})));
+  CHECK(goes_to_cufft(lone(20000, 1000)));
+  CHECK(goes_to_cufft(lone(5000, 43)));
+  CHECK(goes_to_cufft(filter_graph({100, 4099}, {1})));
+  CHECK(goes_to_cufft(filter_graph({20000, 8209}, {1})));
 }
 
 TEST_CASE("buffers need only their dtype's alignment") {

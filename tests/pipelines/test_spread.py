@@ -83,7 +83,10 @@ def test_several_gpus_match_the_cpu(gpus):
         assert_close(result, wanted, 1e-12)
 
 
-def check_volume(run, folder, shape=(45, 34, 50)):
+SMALL_VOLUME = (45, 34, 50)
+
+
+def check_volume(run, folder, shape):
     sizes = [word for name, size in zip(["planes", "rows", "cols"], shape) for word in ("--set", f"{name}={size}")]
     run(CONFIGS / "large_volume.yaml", *sizes, "-o", "result=r.npy")
     result = np.load(folder / "r.npy", mmap_mode="r")
@@ -98,7 +101,7 @@ def check_volume(run, folder, shape=(45, 34, 50)):
 
 
 VOLUMES = pytest.mark.parametrize(
-    "shape", [(45, 34, 50), pytest.param((768, 512, 1024), marks=pytest.mark.slow)], ids=["small", "full"]
+    "shape", [SMALL_VOLUME, pytest.param((768, 512, 1024), marks=pytest.mark.slow)], ids=["small", "full"]
 )
 
 
@@ -148,7 +151,7 @@ def test_a_shape_that_cufft_cannot_spread_gets_the_rule(gpus):
 
 @needs_mpi
 def test_the_large_volume_on_two_processes(on_device):
-    check_volume(lambda *words: mpirun(on_device, 2, *words), on_device.folder)
+    check_volume(lambda *words: mpirun(on_device, 2, *words), on_device.folder, SMALL_VOLUME)
 
 
 @needs_mpi
