@@ -13,6 +13,9 @@ set_target_properties(unloadable unloading_test PROPERTIES LIBRARY_OUTPUT_DIRECT
 add_dependencies(unloading_test unloadable wavefuse_product)
 add_test(NAME unloading_test COMMAND unloading_test)
 
+# Both watch the free memory of the whole GPU, which any test beside them would change.
+set_tests_properties(api_test unloading_test PROPERTIES RUN_SERIAL ON)
+
 if(TARGET wavefuse_cuda)
   foreach(test api_test unloading_test)
     target_link_libraries(${test} PRIVATE CUDA::cudart_static)
