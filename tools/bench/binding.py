@@ -8,7 +8,8 @@ import json
 import statistics
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -18,17 +19,22 @@ COMMAND = HERE.parents[1] / "build/bin/wavefuse"
 torch, cupy, wavefuse = map(import_module, ["torch", "cupy", "wavefuse"])
 
 
-def call_ms(work: Callable[[], object], calls: int) -> float:
-    """The median wall time of one call, among `calls` that are queued and then waited for."""
-    times = []
+def call_ms(works: Sequence[Callable[[], object]], calls: int) -> list[float]:
+    """For each of `works`, the median wall time of one call, among `calls` that are queued and then waited for.
+
+    They take turns. Half a second of this load brings an H100 to its power cap, and its clock then dips by up to a
+    quarter, which would count against whichever was timed later.
+    """
+    times: list[list[float]] = [[] for _ in works]
     for _ in range(max(15, 1000 // calls)):
-        torch.cuda.synchronize()
-        start = time.perf_counter()
-        for _ in range(calls):
-            work()
-        torch.cuda.synchronize()
-        times.append((time.perf_counter() - start) / calls * 1e3)
-    return statistics.median(times)
+        for work, own in zip(works, times, strict=True):
+            torch.cuda.synchronize()
+            start = time.perf_counter()
+            for _ in range(calls):
+                work()
+            torch.cuda.synchronize()
+            own.append((time.perf_counter() - start) / calls * 1e3)
+    return [statistics.median(own) for own in times]
 
 
 def check(result: object, expected: object) -> None:
@@ -44,14 +50,15 @@ def large_batch() -> None:
     pipeline = wavefuse.Pipeline(CONFIG)
     signal = torch.rand(16384, 4096, device="cuda")
     response = torch.rand(4096, dtype=torch.complex64, device="cuda")
-
-    def report_calls(name: str, *arrays: object) -> None:
-        check(pipeline(*arrays)["result"], torch.fft.ifft(torch.fft.fft(signal) * response))
-        queued, alone = (call_ms(lambda: pipeline(*arrays), calls) for calls in (20, 1))
+    works = {
+        "PyTorch": partial(pipeline, signal, response),
+        "CuPy": partial(pipeline, cupy.from_dlpack(signal), cupy.from_dlpack(response)),
+    }
+    for work in works.values():
+        check(work()["result"], torch.fft.ifft(torch.fft.fft(signal) * response))
+    timings = [call_ms(list(works.values()), calls) for calls in (20, 1)]
+    for name, queued, alone in zip(works, *timings, strict=True):
         print(f"  {name}: {queued:.4f} ms queued ({queued / resident:.3f} of that), {alone:.4f} ms waiting for each")
-
-    report_calls("PyTorch", signal, response)
-    report_calls("CuPy", cupy.from_dlpack(signal), cupy.from_dlpack(response))
 
 
 def one_image() -> None:
@@ -64,7 +71,7 @@ def one_image() -> None:
 
     check(pipeline(image, response)["result"], chain())
     for label, calls in ("queued", 200), ("waiting for each", 1):
-        ours, theirs = call_ms(lambda: pipeline(image, response), calls), call_ms(chain, calls)
+        ours, theirs = call_ms([lambda: pipeline(image, response), chain], calls)
         print(f"one 64x64 tensor, {label}: {ours * 1e3:.1f} us, PyTorch {theirs * 1e3:.1f} us, {theirs / ours:.2f}x")
 
 
