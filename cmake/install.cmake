@@ -1,11 +1,10 @@
-# Installing, the CMake package and the Debian packages. The build folder is laid out like an installed copy, and the
+# Installing, and the CMake package. The build folder is laid out like an installed copy, and the
 # code finds lib/wavefuse from its own place, so either can be moved.
 
 get_property(plugins GLOBAL PROPERTY WAVEFUSE_BUILTIN_PLUGINS)
 set(backends wavefuse_cpu)
 if(TARGET wavefuse_cuda)
   list(APPEND backends wavefuse_cuda)
-  set_target_properties(wavefuse_cuda PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS wavefuse_cuda LIBRARY DESTINATION lib/wavefuse COMPONENT cuda)
 endif()
 if(TARGET wavefuse_mpi)
@@ -27,6 +26,13 @@ install(DIRECTORY configs DESTINATION share/wavefuse)
 install(DIRECTORY docs DESTINATION share/doc/wavefuse)
 install(FILES README.md LICENSE DESTINATION share/doc/wavefuse)
 
+# The notices of the libraries whose headers are compiled in, where the system keeps them as Debian does.
+set(compiled_in libboost-dev libcli11-dev libfmt-dev libyaml-cpp-dev nlohmann-json3-dev)
+list(APPEND compiled_in $<IF:$<BOOL:${WAVEFUSE_GPL}>,libfftw3-dev,libkissfft-dev>)
+foreach(package IN LISTS compiled_in)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/wavefuse/notices RENAME ${package} OPTIONAL)
+endforeach()
+
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(wavefuse-config-version.cmake COMPATIBILITY SameMajorVersion)
 set(package_files cmake/wavefuse-config.cmake core/sdk/wavefuse_plugin.cmake core/sdk/plugin.map)
@@ -36,17 +42,3 @@ endforeach()
 export(EXPORT wavefuse NAMESPACE wavefuse:: FILE wavefuse-targets.cmake)
 install(FILES ${package_files} ${PROJECT_BINARY_DIR}/wavefuse-config-version.cmake DESTINATION lib/cmake/wavefuse)
 install(EXPORT wavefuse NAMESPACE wavefuse:: FILE wavefuse-targets.cmake DESTINATION lib/cmake/wavefuse)
-
-# The CUDA and MPI modules are packages of their own, so that the main one does not depend on their libraries.
-set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The wavefuse authors")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Signal-processing pipelines, fused into few GPU kernels")
-set(CPACK_STRIP_FILES ON)
-set(CPACK_DEB_COMPONENT_INSTALL ON)
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SECTION science)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_MAIN_PACKAGE_NAME wavefuse)
-set(CPACK_DEBIAN_CUDA_PACKAGE_DEPENDS "wavefuse (= ${PROJECT_VERSION})")
-set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "wavefuse (= ${PROJECT_VERSION})")
-include(CPack)

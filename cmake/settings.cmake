@@ -1,4 +1,4 @@
-# Compiler settings, the layout of the build folder, and the search for CUDA.
+# Compiler settings and the layout of the build folder.
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -15,14 +15,8 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
+# A switch that lacks a case is a missing rule, so it never compiles.
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Werror=switch;-Wno-missing-field-initializers>")
 if(WAVEFUSE_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>")
-endif()
-
-if(WAVEFUSE_CUDA)
-  find_package(CUDAToolkit 12 QUIET)
-endif()
-if(NOT CUDAToolkit_FOUND)
-  message(STATUS "No CUDA Toolkit 12 or later: building the CPU back end only")
 endif()

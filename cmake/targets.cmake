@@ -17,14 +17,27 @@ function(wavefuse_core_library name)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-# A back end, which the runtime loads from lib/wavefuse.
+# A back end, which the runtime loads from lib/wavefuse. After its libraries, SOURCES may choose among the files.
 function(wavefuse_backend_module name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  add_library(${name} MODULE ${sources})
-  target_link_libraries(${name} PRIVATE ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" SOURCES)
+  if(NOT given_SOURCES)
+    file(GLOB given_SOURCES CONFIGURE_DEPENDS *.cpp)
+  endif()
+  add_library(${name} MODULE ${given_SOURCES})
+  target_link_libraries(${name} PRIVATE ${given_UNPARSED_ARGUMENTS})
   target_link_options(${name} PRIVATE LINKER:--no-undefined
                       LINKER:--version-script=${PROJECT_SOURCE_DIR}/core/plan/backend.map)
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/wavefuse)
+endfunction()
+
+# Adds steps/*.cpp to a target, and lists their names in the header LIST, as lines of WAVEFUSE_STEP(name).
+function(wavefuse_add_steps target list)
+  file(GLOB sources CONFIGURE_DEPENDS steps/*.cpp)
+  target_sources(${target} PRIVATE ${sources})
+  list(TRANSFORM sources REPLACE ".*/(.*)\\.cpp" "WAVEFUSE_STEP(\\1)\n" OUTPUT_VARIABLE lines)
+  string(JOIN "" lines ${lines})
+  file(CONFIGURE OUTPUT ${list} CONTENT "@lines@" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
 # A doctest program.

@@ -1,16 +1,20 @@
 """Fixtures for the end-to-end tests, which drive the built command."""
 
+import importlib
 import os
+import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 # The references are small, and idle BLAS threads would take the cores from the command.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("WAVEFUSE_VERIFY_GRAPHS", "1")
 
 
-from support import COMMAND, ROOT, Command
+from support import BUILD, COMMAND, ROOT, Command
 
 
 @pytest.fixture(scope="session")
@@ -43,6 +47,19 @@ def device(request):
 
 
 @pytest.fixture
+def default_signals():
+    """The command starts with no signal ignored, as some are under nohup. A handler, unlike that, is not inherited."""
+    ignored = [
+        each for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if signal.getsignal(each) == signal.SIG_IGN
+    ]
+    for each in ignored:
+        signal.signal(each, lambda *_: None)
+    yield
+    for each in ignored:
+        signal.signal(each, signal.SIG_IGN)
+
+
+@pytest.fixture
 def wavefuse(tmp_path):
     """The command, working in an empty folder, on the CPU."""
     return Command(tmp_path, ["--device", "cpu"])
@@ -70,3 +87,11 @@ def data():
     if not folder.is_dir():
         pytest.skip(f"no recordings in {folder}: set WAVEFUSE_TEST_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def package():
+    if not list((BUILD / "python/wavefuse").glob("_core*.so")):
+        pytest.skip("the Python package was not built: configure with -DWAVEFUSE_PYTHON=ON")
+    sys.path.insert(0, str(BUILD / "python"))
+    return importlib.import_module("wavefuse")

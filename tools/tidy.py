@@ -29,7 +29,8 @@ def batches(pattern: str) -> list[tuple[Flags, list[str]]]:
         members = re.findall(r'#include "(.*)"', path.read_text()) if path.parent.name == "Unity" else [str(path)]
         for file in map(Path, members):
             language = {".c": "-xc", ".cpp": "-xc++"}.get(file.suffix)
-            if language and not file.is_relative_to(BUILD) and re.search(pattern, str(file.relative_to(ROOT))):
+            ours = file.is_relative_to(ROOT) and not file.is_relative_to(BUILD)
+            if language and ours and re.search(pattern, str(file.relative_to(ROOT))):
                 found[(*flags, language), file.parent][str(file)] = None
     return [(flags, list(files)) for (flags, _), files in found.items()]
 

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <filesystem>
 #include <list>
+#include <numeric>
+#include <span>
 
 #include "wavefuse/pipeline.hpp"
 
@@ -154,9 +156,14 @@ const void* data_of(const mxArray* array, std::vector<std::byte>& copy) {
 }
 
 // From C order to column-major. One axis becomes a row, so that time stays the last axis.
-mxArray* to_host_array(const ArrayType& type, const std::vector<std::byte>& data) {
+mxArray* to_host_array(const Plan::Result& result) {
+  const ArrayType& type = result.type;
+  const std::span data(static_cast<const std::byte*>(result.data.get()),
+                       std::accumulate(type.shape.begin(), type.shape.end(), size_of(type.dtype), std::multiplies()));
   std::vector<mwSize> shape(type.shape.begin(), type.shape.end());
   while (shape.size() < 2) shape.insert(shape.begin(), 1);
+  if (type.dtype > DType::complex128)
+    refuse("there is no class for " + std::string(name_of(type.dtype)) + "; end with 'convert: float32'");
   mxArray* array = mxCreateNumericArray(shape.size(), shape.data(), classes.at(static_cast<int>(type.dtype)),
                                         type.dtype >= DType::complex64 ? mxCOMPLEX : mxREAL);
 #if MX_HAS_INTERLEAVED_COMPLEX && defined(HAVE_OCTAVE)
@@ -198,14 +205,8 @@ void call(int result_count, mxArray** results, int count, const mxArray* const* 
     types[names[slot]] = type_of(array, names[slot]);
     inputs[slot] = data_of(array, copies[slot]);
   }
-  const Plan plan = pipeline.plan(types);
-  std::vector<std::vector<std::byte>> buffers;
-  std::vector<void*> outputs;
-  for (const Port& port : plan.outputs()) outputs.push_back(buffers.emplace_back(port.bytes).data());
-  plan.run_on_host(inputs, outputs);
-  for (int slot = 0; slot < std::max(result_count, 1); ++slot) {
-    results[slot] = to_host_array(plan.outputs()[slot].type, buffers[slot]);
-  }
+  const std::vector<Plan::Result> outputs = pipeline.plan(types).collect_on_host(inputs);
+  for (int slot = 0; slot < std::max(result_count, 1); ++slot) results[slot] = to_host_array(outputs[slot]);
 }
 
 }  // namespace

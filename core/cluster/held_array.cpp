@@ -1,4 +1,4 @@
-#include "runtime/held_array.hpp"
+#include "cluster/held_array.hpp"
 
 #include <cstring>
 
@@ -60,19 +60,19 @@ void HeldArray::copy(const Box& from_box, ConstHostSpan from, const Box& to_box,
 }
 
 void HeldArray::put(const Box& box, int owner, ConstHostSpan data) {
-  if (network_ == nullptr) {
+  if (!is_spread()) {
     if (!local_.data) local_ = {whole_, 0, allocate(whole_)};
     return copy(box, data, whole_, local_.data->span());
   }
   Piece& piece = pieces_.emplace_back(Piece{box, owner});
-  if (owner != network_->rank) return;
+  if (owner != team_.rank()) return;
   piece.data = allocate(box);
   copy(box, data, box, piece.data->span());
 }
 
 void HeldArray::fetch(const std::vector<std::optional<Box>>& boxes) {
-  if (network_ == nullptr) return;
-  const std::optional<Box>& mine = boxes[network_->rank];
+  if (!is_spread()) return;
+  const std::optional<Box>& mine = boxes[team_.rank()];
   // Visits, in the same order on both sides, what `sender` has of `box`.
   const auto each_part = [&](int sender, const std::optional<Box>& box, const auto& visit) {
     std::size_t offset = 0;
@@ -88,19 +88,15 @@ void HeldArray::fetch(const std::vector<std::optional<Box>>& boxes) {
 
   if (mine) local_ = {*mine, 0, allocate(*mine)};
   // One partner at a time, so that only a small share of the data is ever packed.
-  for (int distance = 0; distance < network_->size; ++distance) {
-    const int receiver = (network_->rank + distance) % network_->size;
-    const int sender = (network_->rank + network_->size - distance) % network_->size;
-    const HostBuffer outgoing(each_part(network_->rank, boxes[receiver], measure));
+  for (int distance = 0; distance < team_.size(); ++distance) {
+    const int receiver = (team_.rank() + distance) % team_.size();
+    const int sender = (team_.rank() + team_.size() - distance) % team_.size();
+    const HostBuffer outgoing(each_part(team_.rank(), boxes[receiver], measure));
     const HostBuffer incoming(each_part(sender, mine, measure));
-    each_part(network_->rank, boxes[receiver], [&](const Piece& piece, const Box& part, std::size_t offset) {
+    each_part(team_.rank(), boxes[receiver], [&](const Piece& piece, const Box& part, std::size_t offset) {
       copy(piece.box, piece.data->span(), part, outgoing.span().subspan(offset));
     });
-    std::vector<ConstHostSpan> to(network_->size);
-    std::vector<HostSpan> from(network_->size);
-    to[receiver] = outgoing.span();
-    from[sender] = incoming.span();
-    network_->exchange(to, from);
+    team_.pass(outgoing.span(), receiver, incoming.span(), sender);
     each_part(sender, mine, [&](const Piece&, const Box& part, std::size_t offset) {
       copy(part, incoming.span().subspan(offset), local_.box, local_.data->span());
     });

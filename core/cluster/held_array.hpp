@@ -1,9 +1,9 @@
 // An array in host memory between two sweeps. Under MPI each process holds only the pieces that it computed.
 #pragma once
 
-#include "plan/network.hpp"
-#include "runtime/samples.hpp"
-#include "split/links.hpp"
+#include "cluster/team.hpp"
+#include "io/samples/samples.hpp"
+#include "ir/graph.hpp"
 
 namespace wavefuse::core {
 
@@ -15,8 +15,8 @@ Box box_of(const Node& node, int axis = -1, Range range = {});
 
 class HeldArray {
  public:
-  HeldArray(const Node& node, Network* network)
-      : whole_(box_of(node)), element_(size_of(node.dtype)), network_(network) {}
+  HeldArray(const Node& node, const ProcessTeam& team)
+      : whole_(box_of(node)), element_(size_of(node.dtype)), team_(team) {}
   // One that every process has in full.
   HeldArray(const Node& node, std::shared_ptr<HostBuffer> data);
 
@@ -26,7 +26,7 @@ class HeldArray {
   void fetch(const std::vector<std::optional<Box>>& boxes);
 
   // Whether `fetch` changes what `read` draws on.
-  bool is_spread() const { return network_ != nullptr; }
+  bool is_spread() const { return !team_.is_alone(); }
   // Safe on several threads at once.
   void read(const Box& box, HostSpan data) const;
   ConstHostSpan all() const { return local_.data ? local_.data->span() : HostSpan(); }
@@ -43,7 +43,7 @@ class HeldArray {
 
   Box whole_;
   std::int64_t element_;
-  Network* network_ = nullptr;  // null if all of it is here
+  ProcessTeam team_;
   std::vector<Piece> pieces_;
   Piece local_;  // what `read` draws on
 };

@@ -1,4 +1,4 @@
-#include "runtime/devices.hpp"
+#include "exec/devices.hpp"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "registry/library.hpp"
+#include "frontend/registry/library.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -20,12 +20,6 @@ std::string module_path(std::string_view name) { return fmt::format("{}/libwavef
 std::string file_of(const void* function) {
   Dl_info info{};
   return dladdr(function, &info) != 0 ? info.dli_fname : "";
-}
-
-int best_gpu() {
-  const std::vector<DeviceInfo> gpus = backend("cuda").devices();
-  const auto fewer = [](const DeviceInfo& a, const DeviceInfo& b) { return a.limits.processors < b.limits.processors; };
-  return static_cast<int>(std::max_element(gpus.begin(), gpus.end(), fewer) - gpus.begin());
 }
 
 }  // namespace
@@ -47,24 +41,27 @@ DeviceChoice parse_device(std::string_view text) {
   return choice;
 }
 
+std::string cuda_remedy() { return WAVEFUSE_CUDA_REMEDY; }
+
 Backend& backend(std::string_view name) {
   const std::string path = module_path(name);
   if (access(path.c_str(), F_OK) != 0) {
     throw Error(Fault::running, fmt::format("this build has no {} back end", name),
-                name == "cuda" ? "install a CUDA Toolkit, version 12 or later, and build again" : "build every target");
+                name == "cuda" ? cuda_remedy() : "build every target");
   }
   try {
     const Library module = open_library(path, "wavefuse_backend", true);
     if (module.entry == nullptr) reject("it is not a back end");
     return *reinterpret_cast<decltype(&wavefuse_backend)>(module.entry)();
   } catch (const Error& error) {
-    throw Error(Fault::running, fmt::format("cannot load '{}': {}", path, error.what()));
+    throw Error(Fault::running, fmt::format("cannot load '{}': {}", path, error.what()),
+                name == "cuda" ? cuda_remedy() : "");
   }
 }
 
 void warn_of_library_clash(const DeviceInfo& device, const Warn& warn) {
   const std::unique_ptr<void, int (*)(void*)> module(
-      dlopen(module_path(device.limits.gpu ? "cuda" : "cpu").c_str(), RTLD_LAZY | RTLD_NOLOAD), dlclose);
+      dlopen(module_path(device.target.gpu ? "cuda" : "cpu").c_str(), RTLD_LAZY | RTLD_NOLOAD), dlclose);
   for (const char* function : {"fftw_execute", "fftwf_execute", "cufftCreate"}) {
     const void* const ours = module ? dlsym(module.get(), function) : nullptr;
     const void* const hosts = dlsym(RTLD_DEFAULT, function);
@@ -76,17 +73,45 @@ void warn_of_library_clash(const DeviceInfo& device, const Warn& warn) {
   }
 }
 
-std::unique_ptr<Device> open_device(const DeviceChoice& choice, int threads) {
-  if (choice.indices.size() > 1) reject("this needs a single device, not a list");
-  if (choice.kind == DeviceChoice::Kind::cuda) {
-    return backend("cuda").open(choice.indices.empty() ? best_gpu() : choice.indices.front(), threads);
+std::vector<int> usable_gpus(Backend& gpus, const Warn& warn) {
+  const std::vector<DeviceInfo> all = gpus.devices();
+  std::vector<int> usable;
+  std::vector<std::string> obstacles;
+  for (int index = 0; index < std::ssize(all); ++index) {
+    const std::string obstacle = gpus.obstacle(all[index]);
+    if (obstacle.empty()) usable.push_back(index);
+    obstacles.push_back(fmt::format("{} ({}): {}", all[index].id, all[index].name, obstacle));
   }
-  int gpu = -1;
+  if (usable.empty() && !all.empty() && warn) {
+    warn(fmt::format("using the CPU, since no GPU can be used: {}", joined(obstacles, "; ")), {});
+  }
+  std::ranges::stable_sort(usable, std::greater(), [&](int index) { return all[index].target.processors; });
+  return usable;
+}
+
+DeviceChoice resolve(const DeviceChoice& choice, const Warn& warn) {
+  using Kind = DeviceChoice::Kind;
+  if (choice.kind == Kind::cpu || !choice.indices.empty()) return choice;
+  std::vector<int> gpus;
+  if (choice.kind == Kind::cuda) {
+    gpus = usable_gpus(backend("cuda"), {});
+    return {Kind::cuda, gpus.empty() ? std::vector{0} : gpus};
+  }
+  if (!has_gpu_driver() || access(module_path("cuda").c_str(), F_OK) != 0) return {Kind::cpu};
+  Backend* module = nullptr;
   try {
-    if (choice.kind == DeviceChoice::Kind::automatic && has_gpu_driver()) gpu = best_gpu();
-  } catch (const Error&) {  // `wavefuse devices` says why there is none
+    module = &backend("cuda");
+    gpus = usable_gpus(*module, warn);
+  } catch (const Error& error) {  // past the loading, `wavefuse devices` says why there is no GPU
+    if (module == nullptr && warn) warn(fmt::format("using the CPU: {}; {}", error.what(), error.hint), {});
   }
-  return gpu >= 0 ? backend("cuda").open(gpu, threads) : backend("cpu").open(0, threads);
+  return {gpus.empty() ? Kind::cpu : Kind::cuda, gpus};
+}
+
+std::unique_ptr<Device> open_device(const DeviceChoice& choice, int threads, const Warn& warn) {
+  if (choice.indices.size() > 1) reject("this needs a single device, not a list");
+  const std::vector<int> gpus = resolve(choice, warn).indices;
+  return gpus.empty() ? backend("cpu").open(0, threads) : backend("cuda").open(gpus.front(), threads);
 }
 
 }  // namespace wavefuse::core

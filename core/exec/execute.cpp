@@ -1,10 +1,10 @@
-#include "runtime/execute.hpp"
+#include "exec/execute.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "runtime/tune.hpp"
+#include "exec/tune.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -19,18 +19,33 @@ void check_fits(const Plan& plan, Device& device) {
 
 }  // namespace
 
+PlanOptions choose_options(const Graph& graph, const DeviceInfo& device, const ExecuteOptions& options) {
+  return options.fuse ? remembered_options(graph, device) : PlanOptions{.fuse = false};
+}
+
 Plan choose_plan(const Graph& graph, const DeviceInfo& device, const ExecuteOptions& options) {
-  return make_plan(graph, device.limits, options.fuse ? remembered_options(graph, device) : PlanOptions{.fuse = false});
+  return make_plan(graph, device.target, choose_options(graph, device, options));
 }
 
 Compiled compile(const Graph& graph, Device& device, const ExecuteOptions& options) {
   Plan plan = choose_plan(graph, device.info(), options);
   if (options.check_fit) check_fits(plan, device);
-  if (options.tune && options.fuse) plan = make_plan(graph, device.info().limits, tune(graph, device));
+  if (options.tune && options.fuse) plan = make_plan(graph, device.info().target, tune(graph, device));
   const bool in_place = options.in_place && write_over_input(plan, options.in_place->first, options.in_place->second);
-  auto executable = device.compile(
-      plan, {.measure = options.measure || options.tune, .tune = options.tune, .check_steps = !options.fuse});
+  auto executable = device.compile(plan, {.measure = options.measure || options.tune,
+                                          .tune = options.tune,
+                                          .check_steps = !options.fuse,
+                                          .watch = options.watch});
   return {std::move(plan), std::move(executable), in_place};
+}
+
+void warn_of_transfers(const Plan& plan, const Warn& warn) {
+  for_each_step(plan, [&](const Plan& own, const Step& step) {
+    if (!runs_on_host(own, step) || !std::holds_alternative<CustomStep>(step.work)) return;
+    warn(fmt::format("'{}' has no CUDA code, so its data is downloaded and uploaded again on every run",
+                     stage_names(own, step)),
+         location_of(own, step));
+  });
 }
 
 DeviceSpan Residency::allocate(std::size_t bytes) { return allocations_.emplace_back(device_.allocate(bytes))->span(); }

@@ -1,10 +1,11 @@
 // Compiling a graph for a device, and giving it buffers there.
 #pragma once
 
+#include "frontend/config/diagnostics.hpp"
+#include "io/samples/samples.hpp"
 #include "passes/make_plan.hpp"
 #include "passes/rewrite.hpp"
 #include "plan/backend.hpp"
-#include "runtime/samples.hpp"
 
 namespace wavefuse::core {
 
@@ -14,6 +15,7 @@ struct ExecuteOptions {
   bool measure = false;    // let the back end try alternatives; `tune` implies it
   bool check_fit = false;  // fail early, giving the size, if the plan with its inputs and outputs cannot fit
   std::optional<std::pair<int, int>> in_place;  // the slots of an input and an output that should share a buffer
+  LoopWatch watch;
 };
 
 struct Compiled {
@@ -24,9 +26,13 @@ struct Compiled {
   std::int64_t peak_bytes() const { return core::peak_bytes(plan) + executable->work_bytes(); }
 };
 
-// The plan that `compile` would use without tuning anew.
+// The options, and the plan, that `compile` would use without tuning anew.
+PlanOptions choose_options(const Graph& graph, const DeviceInfo& device, const ExecuteOptions& options);
 Plan choose_plan(const Graph& graph, const DeviceInfo& device, const ExecuteOptions& options);
 Compiled compile(const Graph& graph, Device& device, const ExecuteOptions& options);
+
+// Stages that have no CUDA code, and so move data to the host and back, as warnings.
+void warn_of_transfers(const Plan& plan, const Warn& warn);
 
 // A run's inputs and outputs on a device, in the order of their slots.
 class Residency {

@@ -1,14 +1,15 @@
-#include "runtime/load_source.hpp"
+#include "exec/load_source.hpp"
 
 #include <fmt/core.h>
 
+#include "io/samples/layout.hpp"
 #include "passes/rewrite.hpp"
-#include "runtime/layout.hpp"
 
 namespace wavefuse::core {
 namespace {
 
 HostBuffer read_file(InputSource& source, const Progress& progress) {
+  source.file->tune(source.tuning());
   wf_layout& layout = source.layout;
   const int axis = slowest_axis(layout);
   const std::int64_t length = layout.rank == 0 ? 1 : layout.shape[axis];
@@ -46,6 +47,8 @@ HostBuffer generate(const Graph& generator, Device& device) {
 
 void load_source(InputSource& source, Device& device, const Progress& progress) {
   if (source.stored) return;
+  if (!source.file && !source.generator)
+    reject(fmt::format("'{}' comes from the caller, so it cannot be read", source.name));
   at_location(source.location, [&] {
     source.stored =
         std::make_shared<HostBuffer>(source.file ? read_file(source, progress) : generate(*source.generator, device));

@@ -1,8 +1,8 @@
 // Bringing a whole input into memory.
 #pragma once
 
-#include "runtime/execute.hpp"
-#include "runtime/source.hpp"
+#include "exec/execute.hpp"
+#include "io/source.hpp"
 
 namespace wavefuse::core {
 

@@ -1,13 +1,16 @@
-#include "runtime/tune.hpp"
+#include "exec/tune.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 #include <set>
 
-#include "cache/disk_cache.hpp"
-#include "graph/builder.hpp"
-#include "runtime/execute.hpp"
+#include "exec/execute.hpp"
+#include "ir/builder.hpp"
+#include "ir/ops/fft.hpp"
+#include "ir/ops/input.hpp"
+#include "ir/ops/map.hpp"
+#include "target/cache/disk_cache.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -20,12 +23,18 @@ const DiskCache& winners() {
   return cache;
 }
 
-// It leaves out what hardly affects speed, such as scalars' values. Two graphs that share a key lose only time.
+// It leaves out what hardly affects speed, such as scalars' values, and the order of the inputs and whatever no output
+// needs, in which a whole run's one chunk differs from its graph. Two graphs that share a key lose only time.
 std::string key_of(const Graph& graph, const DeviceInfo& device, std::size_t candidates) {
-  std::string key = fmt::format("{} {} {}\n", device.name, device.limits.processors, candidates);
-  for (const Node& node : graph.nodes) {
-    key += fmt::format("{} {}", node.op.index(), describe(node));
-    for (const NodeId argument : node.args) key += fmt::format(" {}", argument);
+  std::string key = fmt::format("{} {} {}\n", device.name, device.target.processors, candidates);
+  const std::vector<bool> needed = find_needed(graph);
+  std::vector<int> numbers(graph.nodes.size());
+  for (int id = 0, next = 0; id < std::ssize(graph.nodes); ++id) {
+    if (!needed[id]) continue;
+    const Node& node = graph[id];
+    numbers[id] = next++;
+    key += fmt::format("{} {}", node.op->traits.name, describe(node));
+    for (const NodeId argument : node.args) key += fmt::format(" {}", numbers[argument]);
     if (const auto* map = node.as<op::Map>()) key += fmt::format(" m{}", static_cast<int>(map->op));
     if (const auto* fft = node.as<op::Fft>()) {
       for (const int axis : fft->axes) key += fmt::format(" f{}", axis);
@@ -54,17 +63,17 @@ PlanOptions tune(const Graph& graph, Device& device) {
   Graph dense = graph;
   Residency residency(device);
   for (const NodeId input : dense.inputs) {
-    std::get<op::Input>(dense.nodes[input].op).strides.clear();
+    dense.nodes[input].op = op::Input{dense[input].as<op::Input>()->slot};
     add_random_input(residency, dense[input]);
   }
   for (const NodeId output : dense.outputs) residency.add_output(bytes_of(dense[output]));
 
-  const std::vector<PlanOptions> candidates = plan_candidates(device.info().limits);
+  const std::vector<PlanOptions> candidates = plan_candidates(device.info().target);
   std::set<std::string> tried;
   std::size_t winner = 0;
   double least = HUGE_VAL;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    Plan plan = make_plan(dense, device.info().limits, candidates[i]);
+    Plan plan = make_plan(dense, device.info().target, candidates[i]);
     if (!tried.insert(outline(plan)).second) continue;
     try {
       const auto executable = device.compile(std::move(plan), {.measure = true});
@@ -80,7 +89,7 @@ PlanOptions tune(const Graph& graph, Device& device) {
 }
 
 PlanOptions remembered_options(const Graph& graph, const DeviceInfo& device) {
-  const std::vector<PlanOptions> candidates = plan_candidates(device.limits);
+  const std::vector<PlanOptions> candidates = plan_candidates(device.target);
   const std::optional<std::string> winner = winners().find(key_of(graph, device, candidates.size()));
   for (std::size_t i = 1; i < candidates.size(); ++i) {
     if (winner == std::to_string(i)) return candidates[i];

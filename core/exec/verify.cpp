@@ -1,12 +1,14 @@
-#include "runtime/verify.hpp"
+#include "exec/verify.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/devices.hpp"
-#include "runtime/execute.hpp"
+#include "exec/devices.hpp"
+#include "exec/event_program.hpp"
+#include "ir/ops/custom.hpp"
+#include "ir/ops/in_order.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -26,22 +28,27 @@ std::vector<bool> inherited(const Graph& graph, bool (*test)(const Node&)) {
 }
 
 bool rounds_to_single(const Node& node) {
-  return is_single(node) &&
-         (node.as<op::Map>() != nullptr || node.as<op::Fft>() != nullptr || node.as<op::Reduce>() != nullptr ||
-          node.as<op::Scan>() != nullptr || node.as<op::Scatter>() != nullptr || node.as<op::Convolve>() != nullptr ||
-          node.as<op::Custom>() != nullptr);
+  const Role role = node.role();
+  const bool only_moves = role == Role::memory || role == Role::generator || role == Role::view || role == Role::join;
+  return is_single(node) && !only_moves;
+}
+
+const op::Custom* custom_in(const Node& node) {
+  const auto* ordered = node.as<op::InOrder>();
+  return ordered != nullptr ? ordered->calls.data() : node.as<op::Custom>();
 }
 
 bool lacks_host_code(const Node& node) {
-  const auto* custom = node.as<op::Custom>();
+  const op::Custom* custom = custom_in(node);
   return custom != nullptr && custom->code->table.host == nullptr;
 }
 
 std::vector<std::string> unverified_stages(const Graph& wide) {
   std::vector<std::string> notes;
   for (const Node& node : wide.nodes) {
-    if (node.as<op::Custom>() == nullptr) continue;
-    const bool single = is_single(node) ||
+    if (custom_in(node) == nullptr) continue;
+    const auto gives_single = [](const auto& result) { return !is_integer(result.first) && !is_double(result.first); };
+    const bool single = is_single(node) || std::ranges::any_of(node.results, gives_single) ||
                         std::any_of(node.args.begin(), node.args.end(), [&](NodeId x) { return is_single(wide[x]); });
     if (!single && !lacks_host_code(node)) continue;
     const std::string note = fmt::format("'{}' has no {} code", wide.stages[node.stage].name,
@@ -75,7 +82,7 @@ bool Verification::passed() const {
   return std::all_of(outputs.begin(), outputs.end(), [](const Output& output) { return output.passed(); });
 }
 
-Verification verify(const Job& job, const Graph& graph, const std::vector<HostBuffer>& results,
+Verification verify(const Job& job, const Graph& graph, const std::vector<ConstHostSpan>& results,
                     std::optional<double> tolerance, int threads) {
   Verification verification;
   const std::vector<bool> single = inherited(graph, rounds_to_single);
@@ -97,19 +104,17 @@ Verification verify(const Job& job, const Graph& graph, const std::vector<HostBu
   const std::vector<NodeId> all = wide.outputs;
   std::erase_if(wide.outputs, [&](NodeId output) { return impossible[output]; });
   const auto cpu = open_device({DeviceChoice::Kind::cpu}, threads);
-  const Compiled compiled = compile(wide, *cpu, {.fuse = false});
   Residency residency(*cpu);
-  std::vector<HostBuffer> references;
   for (const InputSource& source : job.sources()) residency.add_input(source.stored->span());
-  for (const NodeId output : wide.outputs) residency.add_output(references.emplace_back(bytes_of(wide[output])).span());
-  compiled.executable->run(residency.bindings());
-  residency.download();
+  const auto references = EventProgram(wide, *cpu, {.fuse = false}).run(residency.bindings().inputs, {});
 
   auto reference = references.begin();
-  for (std::size_t slot = 0; slot < all.size(); ++slot) {
+  for (std::size_t slot = 0; slot < verification.outputs.size(); ++slot) {
     if (impossible[all[slot]]) continue;
-    verification.outputs[slot].error = relative_error(graph[graph.outputs[slot]].dtype, results[slot].span(),
-                                                      wide[all[slot]].dtype, (reference++)->span());
+    HostBuffer copy;
+    const ConstHostSpan wanted = on_host(*cpu, (reference++)->memory->span(), {}, copy);
+    verification.outputs[slot].error =
+        relative_error(graph[graph.outputs[slot]].dtype, results[slot], wide[all[slot]].dtype, wanted);
   }
   return verification;
 }

@@ -1,7 +1,7 @@
 // Checks results against an unfused run on the CPU in double precision.
 #pragma once
 
-#include "runtime/job.hpp"
+#include "io/job.hpp"
 
 namespace wavefuse::core {
 
@@ -20,7 +20,7 @@ struct Verification {
 };
 
 // `results` are the outputs of `graph`, which is the job's own with its sinks. Every source must have its `stored`.
-Verification verify(const Job& job, const Graph& graph, const std::vector<HostBuffer>& results,
+Verification verify(const Job& job, const Graph& graph, const std::vector<ConstHostSpan>& results,
                     std::optional<double> tolerance, int threads);
 
 }  // namespace wavefuse::core

@@ -1,11 +1,14 @@
-#include "runtime/generated.hpp"
+#include "io/generated.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numbers>
 
-#include "registry/build_stages.hpp"
-#include "runtime/layout.hpp"
+#include "frontend/entries/build_stages.hpp"
+#include "frontend/registry/whole_numbers.hpp"
+#include "io/samples/layout.hpp"
+#include "ir/ops/views/broadcast.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -26,7 +29,7 @@ void borrow_names(const Formula& formula, const Scope& earlier, Scope& scope) {
     throw FormulaError(formula.offset, fmt::format("'generate' cannot read the value '{}'", formula.name),
                        earlier.params().contains(formula.name)
                            ? fmt::format("a parameter is written ${}", formula.name)
-                           : "it is 'random', or a formula of index(axis), coord(axis) and numbers");
+                           : "it is 'random', 'normal', or a formula of index(axis), coord(axis) and numbers");
   }
   if (earlier.has(formula.name) && !scope.has(formula.name)) {
     const NodeId theirs = earlier.find(formula.name, no_value);
@@ -37,9 +40,27 @@ void borrow_names(const Formula& formula, const Scope& earlier, Scope& scope) {
   for (const Formula& argument : formula.arguments) borrow_names(argument, earlier, scope);
 }
 
+void warn_of_rounding(const InputEntry& entry, DType dtype, const Warn& warn) {
+  const std::string_view wide = name_of(floating_type(is_complex(dtype), true));
+  warn(rounding_warning(fmt::format("give input '{}' 'dtype: {}'", entry.name, wide)), entry.location);
+}
+
+// By the method of Box and Muller, with a variance of 1 in each part.
+NodeId normal_noise(Builder& builder, DType dtype, const Shape& shape, std::uint32_t seed) {
+  const auto of = [&](int op, NodeId x) { return builder.map(op, {x}); };
+  const auto with = [&](double number, int op, NodeId x) { return builder.map(op, {builder.scalar(number), x}); };
+  const NodeId uniform = builder.random(DType::complex128, shape, seed);
+  const NodeId above_zero = with(1, WF_MAP_SUBTRACT, of(WF_MAP_REAL, uniform));
+  const NodeId radius = of(WF_MAP_SQRT, with(-2, WF_MAP_MULTIPLY, of(WF_MAP_LOG, above_zero)));
+  const NodeId angle = with(2 * std::numbers::pi, WF_MAP_MULTIPLY, of(WF_MAP_IMAG, uniform));
+  NodeId turn = of(WF_MAP_COS, angle);
+  if (is_complex(dtype)) turn = builder.map(WF_MAP_COMPLEX, {turn, of(WF_MAP_SIN, angle)});
+  return builder.cast(builder.map(WF_MAP_MULTIPLY, {turn, radius}), dtype);
+}
+
 }  // namespace
 
-void list_values(InputSource& source, const InputEntry& entry, const Scope& earlier) {
+void list_values(InputSource& source, const InputEntry& entry, const Scope& earlier, const Warn& warn) {
   Shape shape;
   for (const Yaml* tree = &entry.values; tree->is(Yaml::Kind::list); tree = tree->items.data()) {
     shape.emplace_back(std::ssize(tree->items));
@@ -52,6 +73,8 @@ void list_values(InputSource& source, const InputEntry& entry, const Scope& earl
   if (complex && !is_complex(dtype)) {
     reject_at(entry.values.location(), fmt::format("complex values do not fit the dtype {}", name_of(dtype)));
   }
+  const auto rounds = [](const Number& x) { return rounds_in_single(x.value.real()); };
+  if (!entry.dtype && std::ranges::any_of(numbers, rounds)) warn_of_rounding(entry, dtype, warn);
   source.layout = plain_layout(dtype, shape);
   source.stored = std::make_shared<HostBuffer>(numbers.size() * size_of(dtype));
   for (std::size_t i = 0; i < numbers.size(); ++i) {
@@ -75,7 +98,8 @@ Shape generated_shape(const InputEntry& entry, const Scope& earlier) {
   return shape;
 }
 
-void describe_generator(InputSource& source, const InputEntry& entry, int position, const Scope& earlier) {
+void describe_generator(InputSource& source, const InputEntry& entry, int position, const Scope& earlier,
+                        const Warn& warn) {
   const auto graph = std::make_shared<Graph>();
   Builder builder(*graph);
   begin_stage(*graph, builder, "generate " + entry.name, entry.location);
@@ -88,16 +112,25 @@ void describe_generator(InputSource& source, const InputEntry& entry, int positi
     layout.dtype = static_cast<wf_dtype>(entry.dtype.value_or(DType::float32));
   }
 
-  if (entry.generate.text == "random") {
+  if (const bool normal = entry.generate.text == "normal"; normal || entry.generate.text == "random") {
     const std::int64_t seed = entry.seed ? earlier.integer(entry.seed, no_value) : position;
     if (seed < 0 || seed > UINT32_MAX) reject_at(entry.seed.location(), "a seed goes from 0 to 2**32 - 1");
-    builder.output(builder.random(stored_dtype(layout), stored_shape(layout, shape), static_cast<std::uint32_t>(seed)));
+    const DType dtype = stored_dtype(layout);
+    if (normal && is_integer(dtype)) {
+      reject_at(entry.generate.location(), fmt::format("'normal' cannot be stored as {}", name_of(dtype)),
+                "generate floating values, and scale them with 'convert'");
+    }
+    const Shape stored = stored_shape(layout, shape);
+    const auto key = static_cast<std::uint32_t>(seed);
+    builder.output(normal ? normal_noise(builder, dtype, stored, key) : builder.random(dtype, stored, key));
   } else {
     within_formula(entry.generate, [&] {
       Scope scope(builder, earlier.params());
       borrow_names(parse_formula(entry.generate.text, earlier.params()), earlier, scope);
       const NodeId value = scope.array(entry.generate.text, placeholder(builder, shape, source.axes));
       if (!entry.format && !entry.dtype && is_complex(builder[value].dtype)) layout.dtype = WF_COMPLEX64;
+      if (!entry.format && !entry.dtype && rounds_in_single(*graph, value))
+        warn_of_rounding(entry, builder[value].dtype, warn);
       builder.output(encode(builder, builder.broadcast(value, shape), layout));
     });
   }

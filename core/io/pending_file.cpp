@@ -1,4 +1,4 @@
-#include "runtime/pending_file.hpp"
+#include "io/pending_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -9,7 +9,8 @@
 #include <atomic>
 #include <filesystem>
 
-#include "graph/error.hpp"
+#include "frontend/config/text.hpp"
+#include "ir/error.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -79,7 +80,7 @@ void PendingFile::publish() {
 }
 
 void check_writable(const std::string& destination) {
-  if (is_standard_output(destination)) return;
+  if (is_standard_output(destination) || !scheme_of(destination).empty()) return;
   std::error_code ignored;
   if (fs::is_directory(destination, ignored)) cannot_write(Fault::input, destination, EISDIR);
   if (access(destination.c_str(), W_OK) != 0 && errno != ENOENT) cannot_write(Fault::input, destination, errno);

@@ -18,6 +18,7 @@ class PendingFile {
   ~PendingFile();
 
   const std::string& writable_path() const { return temporary_.empty() ? destination_ : temporary_; }
+  const std::string& destination() const { return destination_; }
   bool is_direct() const { return temporary_.empty(); }
   // Waits until the data is on the disk, which is when a full one may first show.
   void flush() const;

@@ -1,16 +1,32 @@
-#include "runtime/source.hpp"
+#include "io/source.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "runtime/generated.hpp"
-#include "runtime/layout.hpp"
+#include <algorithm>
+#include <cmath>
+
+#include "frontend/config/params.hpp"
+#include "frontend/config/text.hpp"
+#include "io/generated.hpp"
+#include "io/samples/layout.hpp"
+#include "io/stack_reader.hpp"
 
 namespace wavefuse::core {
 namespace {
 
-std::shared_ptr<FileReader> open_file(const Registry& registry, const FileSpec& spec, const Warn& warn) {
-  auto reader = std::make_shared<FileReader>(registry, spec, warn);
+std::shared_ptr<FileReader> open_file(const Registry& registry, FileSpec spec, const Replacement& replacement,
+                                      const Warn& warn) {
+  if (replacement.opened) {
+    // A source says for itself what may change in its address.
+    if (replacement.opened->is_tunable()) spec.path = replacement.opened->spec().path;
+    if (replacement.opened->spec() != spec)
+      reject(fmt::format("the file of '{}' cannot change during a run", spec.name));
+    return replacement.opened;
+  }
+  std::shared_ptr<FileReader> reader = StackReader::is_pattern(spec.path)
+                                           ? std::make_shared<StackReader>(registry, spec, warn)
+                                           : std::make_shared<FileReader>(registry, spec, warn);
   reader->open();
   return reader;
 }
@@ -23,7 +39,8 @@ void describe_array(InputSource& source, const ArraySpec& array, const InputEntr
   if (!array.strides.empty() && array.strides.size() != array.sizes.size()) reject("each axis needs one stride");
   source.layout = plain_layout(array.dtype, shape_of(array.sizes));
   source.strides = array.strides;
-  if (!entry.format || !is_integer(array.dtype)) return;
+  source.coding = array.coding;
+  if (!entry.format || !is_integer(array.dtype) || array.coding != Coding::plain) return;
   wf_layout decoded = source.layout;
   at_location(entry.format.location(), [&] { set_datatype(decoded, entry.format.text); });
   if (decoded.dtype != source.layout.dtype) return;
@@ -39,6 +56,15 @@ void describe_array(InputSource& source, const ArraySpec& array, const InputEntr
     }
   }
   source.layout = decoded;
+}
+
+// Like a pipe's, the axis that grows is stored first.
+void open_last_axis(InputSource& source) {
+  wf_layout& layout = source.layout;
+  if (layout.rank == 0 || !source.strides.empty()) reject("a block must be dense, and have at least one axis");
+  layout.shape[layout.rank - 1] = -1;
+  std::rotate(layout.order, layout.order + layout.rank - 1, layout.order + layout.rank);
+  source.pushed = true;
 }
 
 void set_step(Axis& axis, double step, std::string_view unit, bool replaced) {
@@ -60,6 +86,9 @@ void apply_steps(InputSource& source, const InputEntry& entry, bool replaced, co
   if (entry.rate) {
     const double rate = positive(entry.rate, earlier);
     if (!axes.empty()) set_step(axes.back(), 1 / rate, "s", replaced);
+  }
+  if (entry.center && !axes.empty() && !(replaced && axes.back().centre != 0)) {
+    axes.back().centre = earlier.real(entry.center, no_value);
   }
   if (!entry.spacing) return;
   const auto steps = entry.spacing.is(Yaml::Kind::list) ? entry.spacing.items : std::vector(axes.size(), entry.spacing);
@@ -109,14 +138,19 @@ InputSource open_source(const InputEntry& entry, const Replacement& replacement,
   if (replacement.array) {
     source.origin = "the caller";
     describe_array(source, *replacement.array, entry);
+    if (replacement.pushed) open_last_axis(source);
   } else if (replacement.file) {
-    source.file = open_file(registry, replacing(*replacement.file, spec), warn);
+    FileSpec given = replacing(*replacement.file, spec);
+    if (!scheme_of(given.path).empty()) given.path = interpolated({.text = given.path}, earlier.params());
+    source.origin = given.path;
+    source.file = open_file(registry, given, replacement, warn);
   } else if (entry.file) {
-    at_location(entry.file.location(), [&] { source.file = open_file(registry, spec, warn); });
+    at_location(entry.file.location(), [&] { source.file = open_file(registry, spec, replacement, warn); });
+    source.origin = spec.path;
     source.convert_to = entry.dtype;
   } else if (entry.values) {
     source.origin = "listed values";
-    list_values(source, entry, earlier);
+    list_values(source, entry, earlier, warn);
   } else if (entry.generate) {
     source.origin = "generated";
     at_location(entry.shape.location(), [&] {
@@ -128,22 +162,45 @@ InputSource open_source(const InputEntry& entry, const Replacement& replacement,
            fmt::format("give it 'file', 'values' or 'generate', or pass -i {}=FILE", entry.name));
   }
   if (source.file) {
-    source.origin = source.file->spec().path;
     source.layout = source.file->layout();
     source.axes = source.file->axes();
   }
   apply_steps(source, entry, replaced, earlier);
-  if (entry.generate && !replaced) describe_generator(source, entry, position, earlier);
+  if (entry.generate && !replaced) describe_generator(source, entry, position, earlier, warn);
   apply_offset(source.layout, entry, replaced, earlier);
+  if (source.file) source.file->check(source.tuning());
   return source;
+}
+
+std::optional<double> InputSource::rate() const {
+  if (axes.empty() || axes.back().stated == 0 || std::string_view(axes.back().unit) != "s") return std::nullopt;
+  // 1 / (1 / rate) can miss a whole number by a few bits.
+  const double rate = 1 / std::abs(axes.back().step);
+  return std::abs(rate - std::round(rate)) <= 1e-12 * rate ? std::round(rate) : rate;
+}
+
+void limit_duration(std::vector<InputSource>& sources, double seconds) {
+  if (!(seconds > 0)) reject(fmt::format("a duration must be above 0, not {}", seconds));
+  const bool live = std::ranges::any_of(sources, &InputSource::is_open);
+  bool limited = false;
+  for (InputSource& source : sources) {
+    const std::optional<double> rate = source.rate();
+    if (!rate || source.is_open() != live) continue;
+    const auto length = static_cast<std::int64_t>(std::clamp(std::round(seconds * *rate), 1.0, 0x1p62));
+    if (source.file && live) source.file->end_at(length);
+    if (!live) source.used = length;
+    limited = true;
+  }
+  if (!limited) reject("a duration needs a signal with a rate", "give the input a 'rate'");
 }
 
 NodeId add_source(Builder& builder, const InputSource& source, const Shape& shape) {
   const wf_layout& layout = source.layout;
-  NodeId value =
-      decode(builder, builder.input(stored_dtype(layout), stored_shape(layout, shape), source.strides), layout);
+  const NodeId stored = builder.input(stored_dtype(layout), stored_shape(layout, shape), source.strides);
+  NodeId value = decode(builder, decoded(builder, stored, source.coding), layout);
   if (source.convert_to) value = builder.cast(value, *source.convert_to);
   for (int axis = 0; axis < layout.rank; ++axis) value = builder.with_axis(value, axis, source.axes[axis]);
+  if (source.used) value = builder.slice(value, -1, 0, min(shape.back(), *source.used));
   return layout.quantity == WF_QUANTITY_UNKNOWN ? value : builder.with_quantity(value, layout.quantity);
 }
 

@@ -1,9 +1,9 @@
-#include "runtime/summary.hpp"
+#include "io/summary.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/samples.hpp"
+#include "io/samples/samples.hpp"
 
 namespace wavefuse::core {
 namespace {

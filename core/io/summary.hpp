@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "graph/dtype.hpp"
+#include "ir/dtype.hpp"
 #include "plan/memory.hpp"
 
 namespace wavefuse::core {

@@ -1,11 +1,11 @@
-#include "graph/axis.hpp"
+#include "ir/axis.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <iterator>
 #include <string>
 
-#include "graph/extent.hpp"
+#include "ir/extent.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -27,6 +27,7 @@ Axis reciprocal(const Axis& axis, std::int64_t length) {
     result.step = std::round(result.step);
   result.centre = axis.centre;
   result.source_length = axis.source_length;
+  result.source_step = axis.source_step;
   set_unit(result, reciprocal_unit(axis.unit));
   return result;
 }
@@ -95,6 +96,19 @@ Axis from_frequency(const Axis& axis, std::int64_t length) {
   Axis result = reciprocal(axis, length);
   result.origin = axis.signal_origin;
   return result;
+}
+
+void inherit_spectrum(Axis& into, const Axis& other) {
+  if (other.frequency == 0 || other.transform_length != into.transform_length) return;
+  if (into.centre == 0) into.centre = other.centre;
+  if (into.segment_length == 0) copy_segments(into, other);
+}
+
+void copy_segments(Axis& into, const Axis& from) {
+  into.segment_length = from.segment_length;
+  into.segment_hop = from.segment_hop;
+  into.window_parameter = from.window_parameter;
+  std::copy(std::begin(from.window), std::end(from.window), into.window);
 }
 
 }  // namespace wavefuse::core

@@ -21,4 +21,9 @@ Axis rolled(Axis axis, std::int64_t shift, std::int64_t length);
 Axis to_frequency(const Axis& axis, std::int64_t length, bool one_sided);
 Axis from_frequency(const Axis& axis, std::int64_t length);
 
+// Gives a frequency axis the centre frequency and the segments that it lacks, from a spectrum that it meets.
+void inherit_spectrum(Axis& into, const Axis& other);
+// Gives an axis the fields that `stft` leaves on a frequency axis.
+void copy_segments(Axis& into, const Axis& from);
+
 }  // namespace wavefuse::core

@@ -5,7 +5,11 @@
 #include <cmath>
 #include <numbers>
 
-#include "graph/builder.hpp"
+#include "ir/builder.hpp"
+#include "ir/named_functions.hpp"
+#include "ir/ops/map.hpp"
+#include "ir/ops/views/broadcast.hpp"
+#include "ir/ops/views/reshape.hpp"
 
 namespace wavefuse::core {
 
@@ -47,16 +51,22 @@ class Elementwise {
     return apply(ScalarOp::where, {condition, a, b});
   }
 
+  NodeId of_reals(ScalarOp op, std::string_view name, const std::vector<NodeId>& args) {
+    for (const NodeId x : args) {
+      if (!complex(x)) continue;
+      reject(fmt::format("{} needs real values, but got {}", name, describe(builder_[x])),
+             "take abs(), real() or imag() first");
+    }
+    return apply(op, args);
+  }
+
  private:
   bool complex(NodeId x) const { return is_complex(builder_[x].dtype); }
   NodeId to_complex(NodeId x) { return builder_.converted(x, floating_type(true, wide_)); }
   NodeId number(double value) { return builder_.converted(builder_.scalar(value), floating_type(false, wide_)); }
 
   NodeId apply(ScalarOp op, const std::vector<NodeId>& args) {
-    const bool to_real = op == ScalarOp::real || op == ScalarOp::imag || op == ScalarOp::abs2;
-    const bool any_complex = std::any_of(args.begin(), args.end(), [&](NodeId x) { return complex(x); });
-    const DType dtype = floating_type(op == ScalarOp::complex || (any_complex && !to_real), wide_);
-    Node node = builder_.combined(args, op::Map{op}, dtype);
+    Node node = builder_.inferred({op::Map{op}, args});
     if (op == ScalarOp::multiply && !complex(args[0]) && complex(args[1])) std::swap(node.args[0], node.args[1]);
     return builder_.add(std::move(node));
   }
@@ -79,13 +89,7 @@ class Elementwise {
     return complex(a) == complex(b) ? apply(op, {a, b}) : apply(op, {to_complex(a), to_complex(b)});
   }
 
-  NodeId ordered(ScalarOp op, std::string_view name, NodeId a, NodeId b) {
-    if (complex(a) || complex(b)) {
-      reject(fmt::format("{} needs real values, but got {}", name, describe(builder_[complex(a) ? a : b])),
-             "take abs(), real() or imag() first");
-    }
-    return apply(op, {a, b});
-  }
+  NodeId ordered(ScalarOp op, std::string_view name, NodeId a, NodeId b) { return of_reals(op, name, {a, b}); }
 
   NodeId equal(NodeId a, NodeId b) {
     const NodeId real_parts = apply(ScalarOp::equal, {real(a), real(b)});
@@ -126,10 +130,12 @@ class Elementwise {
     const NodeId x = real(z);
     const NodeId y = imag(z);
     const NodeId half = number(0.5);
-    const NodeId sum = alike(ScalarOp::add, multiply(unary(WF_MAP_ABS, z), half), multiply(unary(WF_MAP_ABS, x), half));
+    const auto negative = [&](NodeId value) { return apply(ScalarOp::less, {value, number(0)}); };
+    // Unlike abs, this has the right slope on the imaginary axis.
+    const NodeId half_width = multiply(x, where(negative(x), number(-0.5), half));
+    const NodeId sum = alike(ScalarOp::add, multiply(unary(WF_MAP_ABS, z), half), half_width);
     const NodeId large = apply(ScalarOp::sqrt, {sum});
     const NodeId small = where(is_zero(large), large, divide(multiply(y, half), large));
-    const auto negative = [&](NodeId value) { return apply(ScalarOp::less, {value, number(0)}); };
     const NodeId left = join(unary(WF_MAP_ABS, small), where(negative(y), unary(WF_MAP_NEGATE, large), large));
     return where(negative(x), left, join(large, small));
   }
@@ -206,10 +212,7 @@ bool Builder::meet_in_double(const std::vector<NodeId>& args) const {
 }
 
 NodeId Builder::converted(NodeId x, DType dtype) {
-  if (graph_[x].dtype == dtype) return x;
-  Node node = derived(x, op::Map{ScalarOp::cast});
-  node.dtype = dtype;
-  return add(std::move(node));
+  return graph_[x].dtype == dtype ? x : apply(op::Map{ScalarOp::cast}, {x}, dtype);
 }
 
 NodeId Builder::cast(NodeId x, DType dtype) {
@@ -228,8 +231,11 @@ NodeId Builder::cast(NodeId x, DType dtype) {
 NodeId Builder::floating(NodeId x) { return is_integer(graph_[x].dtype) ? cast(x, real_type(graph_[x].dtype)) : x; }
 
 NodeId Builder::map(int op, const std::vector<NodeId>& args) {
-  const std::size_t arity = op >= WF_MAP_WHERE ? 3 : op >= WF_MAP_ADD ? 2 : 1;
-  if (args.size() != arity || op > WF_MAP_WHERE) {
+  if (const auto composed = composed_function(*this, op, args)) return *composed;
+  const int number = op - named_function_base;
+  const auto named = number >= 0 && number <= UINT8_MAX ? function_numbered(number) : std::nullopt;
+  const std::size_t arity = named ? named->arity : op >= WF_MAP_WHERE ? 3 : op >= WF_MAP_ADD ? 2 : 1;
+  if (args.size() != arity || (named ? named->named == ScalarFunction::Named::no : op > WF_MAP_WHERE)) {
     reject(fmt::format("{} is not an operation on {} arrays", op, args.size()));
   }
   const bool wide = meet_in_double(args);
@@ -249,6 +255,7 @@ NodeId Builder::map(int op, const std::vector<NodeId>& args) {
   for (NodeId& x : met) x = converted(x, floating_type(is_complex(graph_[x].dtype), wide));
 
   Elementwise elementwise(*this, wide);
+  if (named) return elementwise.of_reals(static_cast<ScalarOp>(number), named->name, met);
   if (arity == 1) return elementwise.unary(op, met[0]);
   if (arity == 2) return elementwise.binary(op, met[0], met[1]);
   return elementwise.where(met[0], met[1], met[2]);

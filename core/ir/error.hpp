@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace wavefuse::core {
 
@@ -14,7 +15,7 @@ struct Location {
 };
 
 // Whose fault it is. The values are the command's exit statuses.
-enum class Fault { running = 1, input = 2, mismatch = 3 };
+enum class Fault { running = 1, input = 2 };
 
 class __attribute__((visibility("default"))) Error : public std::runtime_error {
  public:
@@ -24,6 +25,7 @@ class __attribute__((visibility("default"))) Error : public std::runtime_error {
   Fault fault;
   std::string hint;  // what to do about it
   Location location;
+  std::vector<std::pair<std::string, Location>> uses;  // of the defined stages that it lies in, innermost first
 };
 
 [[noreturn]] inline void reject(const std::string& message, std::string hint = {}) {

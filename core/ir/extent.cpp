@@ -1,8 +1,9 @@
-#include "graph/extent.hpp"
+#include "ir/extent.hpp"
 
 #include <algorithm>
+#include <bit>
 
-#include "graph/error.hpp"
+#include "ir/error.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -27,25 +28,38 @@ struct Extent::Term {
   enum class Kind { open, sum, product, quotient, min, max } kind;
   Extent a;
   Extent b;
+  Symbols symbols = a.symbols() | b.symbols();
   friend bool operator==(const Term&, const Term&) = default;
 };
 
 Extent::Extent(Term term) : term_(std::make_shared<const Term>(std::move(term))), scale_(1) {}
 
-Extent Extent::open() { return Extent(Term{Term::Kind::open}); }
+Extent Extent::open(Symbol symbol) { return Extent(Term{Term::Kind::open, 0, 0, only(symbol)}); }
+
+Symbols Extent::symbols() const { return known() ? 0 : term_->symbols; }
 
 std::int64_t Extent::value() const {
-  if (!known()) {
-    reject("this needs the length of an axis that is not known until the input ends",
-           "read from a file instead of a pipe, or cut the signal into frames first");
+  if (known()) return offset_;
+  if (symbols() != only(pipe_symbol)) {
+    reject("this needs the length of an event axis, which is not known until the run ends",
+           "work along another axis, cut the events into frames, or save them for a second run");
   }
-  return offset_;
+  reject("this needs the length of an axis that is not known until the input ends",
+         "read from a file instead of a pipe, or cut the signal into frames first");
 }
 
-std::int64_t Extent::value_at(std::int64_t open_length) const {
-  if (known()) return offset_;
-  const Extent a = term_->a.value_at(open_length);
-  const Extent b = term_->b.value_at(open_length);
+Extent Extent::bound(std::int64_t open_length, Symbols which) const {
+  std::map<const Term*, Extent> seen;
+  return bound(open_length, which, seen);
+}
+
+// Each slice uses the length before it several times, so a chain of them would take exponential time without `seen`.
+Extent Extent::bound(std::int64_t open_length, Symbols which, std::map<const Term*, Extent>& seen) const {
+  if ((symbols() & which) == 0) return *this;
+  if (term_->kind == Term::Kind::open) return sum(product(open_length, scale_), offset_);
+  if (const auto found = seen.find(term_.get()); found != seen.end()) return found->second * scale_ + offset_;
+  const Extent a = term_->a.bound(open_length, which, seen);
+  const Extent b = term_->b.bound(open_length, which, seen);
   const auto term = [&]() -> Extent {
     switch (term_->kind) {
       case Term::Kind::sum:
@@ -58,15 +72,17 @@ std::int64_t Extent::value_at(std::int64_t open_length) const {
         return min(a, b);
       case Term::Kind::max:
         return max(a, b);
-      default:
-        return open_length;
+      case Term::Kind::open:
+        break;
     }
+    return open_length;
   };
-  return sum(product(term().value(), scale_), offset_);
+  return (seen[term_.get()] = term()) * scale_ + offset_;
 }
 
 Extent operator+(const Extent& a, const Extent& b) {
-  if (!a.known() && !b.known() && !(*a.term_ == *b.term_)) return Extent({Extent::Term::Kind::sum, a, b});
+  if (!a.known() && !b.known() && a.term_ != b.term_ && !(*a.term_ == *b.term_))
+    return Extent({Extent::Term::Kind::sum, a, b});
   Extent result = a.known() ? b : a;
   result.scale_ = sum(a.scale_, b.scale_);
   result.offset_ = sum(a.offset_, b.offset_);
@@ -108,6 +124,22 @@ Extent max(const Extent& a, const Extent& b) {
 
 bool operator==(const Extent& a, const Extent& b) {
   return a.offset_ == b.offset_ && a.scale_ == b.scale_ && (a.term_ == b.term_ || *a.term_ == *b.term_);
+}
+
+bool equal_when_long(const Extent& a, const Extent& b) {
+  if (!std::has_single_bit(a.symbols()) || a.symbols() != b.symbols()) return a == b;
+  // Each remainder by a small hop is among the first lengths, and the rest are scattered.
+  for (std::int64_t i = 0; i < 256; i++) {
+    const std::int64_t length = distant_length + (i < 128 ? i : i * i * i * 997);
+    if (a.value_at(length) != b.value_at(length)) return false;
+  }
+  return true;
+}
+
+Symbols symbols_of(const Shape& shape) {
+  Symbols symbols = 0;
+  for (const Extent& extent : shape) symbols |= extent.symbols();
+  return symbols;
 }
 
 Sizes sizes_of(const Shape& shape) {

@@ -1,22 +1,35 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 namespace wavefuse::core {
 
-// A length: a number, or a formula in the graph's one open length. Arithmetic rejects overflow.
+// Names a length that only a run tells: that of a pipe, or from 1 up, that of an event axis.
+using Symbol = int;
+inline constexpr Symbol pipe_symbol = 0;
+inline constexpr Symbol last_symbol = 63;
+// A set of them, with a bit for each.
+using Symbols = std::uint64_t;
+inline constexpr Symbols all_symbols = ~Symbols{0};
+constexpr Symbols only(Symbol symbol) { return Symbols{1} << symbol; }
+
+// A length: a number, or a formula in open lengths. Arithmetic rejects overflow.
 class Extent {
  public:
   Extent(std::int64_t value = 0) : offset_(value) {}  // NOLINT(google-explicit-constructor)
-  static Extent open();
+  static Extent open(Symbol symbol = pipe_symbol);
 
   bool known() const { return !term_; }
   // Rejects a length that is not known.
   std::int64_t value() const;
-  std::int64_t value_at(std::int64_t open_length) const;
+  Symbols symbols() const;
+  // With that value for some of its open lengths, or for all.
+  Extent bound(std::int64_t open_length, Symbols which) const;
+  std::int64_t value_at(std::int64_t open_length) const { return bound(open_length, all_symbols).offset_; }
 
   friend Extent operator+(const Extent& a, const Extent& b);
   friend Extent operator-(const Extent& a, const Extent& b);
@@ -31,6 +44,7 @@ class Extent {
  private:
   struct Term;
   explicit Extent(Term term);
+  Extent bound(std::int64_t open_length, Symbols which, std::map<const Term*, Extent>& seen) const;
 
   // The value is scale_ * term_ + offset_.
   std::shared_ptr<const Term> term_;
@@ -38,9 +52,16 @@ class Extent {
   std::int64_t offset_ = 0;
 };
 
+// Stands for an open length, until more than half of it has gone by.
+inline constexpr std::int64_t distant_length = std::int64_t{1} << 34;
+
+// Whether two open lengths agree at each of many distant lengths, as those of a signal and its delayed copy do.
+bool equal_when_long(const Extent& a, const Extent& b);
+
 using Shape = std::vector<Extent>;
 using Sizes = std::vector<std::int64_t>;
 
+Symbols symbols_of(const Shape& shape);
 Sizes sizes_of(const Shape& shape);
 Shape shape_of(const Sizes& sizes);
 Extent element_count(const Shape& shape);

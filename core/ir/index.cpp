@@ -1,16 +1,29 @@
-#include "plan/index.hpp"
+#include "ir/index.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <optional>
 #include <tuple>
 
-#include "graph/extent.hpp"
+#include "ir/error.hpp"
+#include "ir/extent.hpp"
 
 namespace wavefuse::core {
 namespace {
 
 using Kind = Atom::Kind;
+
+// No index reaches further, so two can be added, and any part of one evaluated, in 64 bits.
+constexpr double greatest_reach = 0x1p61;
+// A rule that may enlarge an index, in the hope that terms cancel, applies only up to here.
+constexpr double hopeful_reach = 0x1p48;
+
+bool can_scale(const Index& index, double factor, double limit) { return index.reach() * std::abs(factor) <= limit; }
+
+void check_scale(const Index& index, double factor) {
+  if (!can_scale(index, factor, greatest_reach)) reject("an element's position does not fit in 64 bits");
+}
 
 Index nested(Kind kind, const Index& operand, std::int64_t divisor, std::int64_t low, std::int64_t high) {
   if (low == high) return low;
@@ -82,7 +95,16 @@ std::int64_t Index::high() const {
   return bound;
 }
 
+double Index::reach() const {
+  const auto size = [](std::int64_t value) { return std::abs(static_cast<double>(value)); };
+  double sum = size(constant_);
+  for (const auto& [atom, coefficient] : terms_) sum += size(coefficient) * std::max(size(atom.low), size(atom.high));
+  return sum;
+}
+
 Index Index::plain_sum(const Index& a, const Index& b) {
+  check_scale(a, 1);
+  check_scale(b, 1);
   Index sum = a;
   sum.constant_ += b.constant_;
   for (const Term& term : b.terms_) {
@@ -105,6 +127,9 @@ bool Index::rejoin_one() {
     const std::int64_t divisor = term.atom.divisor;
     const Index quotient = operand / divisor;
     const auto replace = [&](const Index& upper, const Index& joined) {
+      // What would cancel is part of this index, so it can reach no further.
+      const double weight = static_cast<double>(term.coefficient) * static_cast<double>(divisor);
+      if (!can_scale(upper, weight, std::max(2 * reach(), hopeful_reach))) return false;
       const Index partner = upper * (term.coefficient * divisor);
       const auto present = [&](const Term& wanted) { return std::count(terms_.begin(), terms_.end(), wanted) != 0; };
       if (partner.is_constant() || !std::all_of(partner.terms_.begin(), partner.terms_.end(), present)) return false;
@@ -114,9 +139,9 @@ bool Index::rejoin_one() {
     if (replace(quotient, operand)) return true;
     for (const Term& upper : terms_) {
       if (upper.atom.kind != Kind::remainder || upper.coefficient != term.coefficient * divisor) continue;
-      const Index joined =
-          nested(Kind::remainder, operand, divisor * upper.atom.divisor, 0, divisor * upper.atom.divisor - 1);
-      if (*upper.atom.operand == quotient && replace(Index(Term{upper.atom}), joined)) return true;
+      if (*upper.atom.operand != quotient) continue;
+      const std::int64_t both = divisor * upper.atom.divisor;
+      if (replace(Index(Term{upper.atom}), nested(Kind::remainder, operand, both, 0, both - 1))) return true;
     }
   }
   return false;
@@ -133,6 +158,7 @@ Index operator+(const Index& a, const Index& b) {
 
 Index operator*(Index a, std::int64_t factor) {
   if (factor == 0) return 0;
+  check_scale(a, static_cast<double>(factor));
   a.constant_ *= factor;
   for (Term& term : a.terms_) term.coefficient *= factor;
   return a;
@@ -156,7 +182,8 @@ Index operator%(const Index& a, std::int64_t divisor) {
   if (a.low() >= 0 && a.high() < divisor) return a;
   Index unwrapped = a.constant();
   for (const Term& term : a.terms()) {
-    const bool redundant = term.atom.kind == Kind::remainder && term.coefficient * term.atom.divisor % divisor == 0;
+    const bool redundant = term.atom.kind == Kind::remainder && term.coefficient * term.atom.divisor % divisor == 0 &&
+                           can_scale(*term.atom.operand, static_cast<double>(term.coefficient), hopeful_reach);
     unwrapped = Index::plain_sum(unwrapped, redundant ? *term.atom.operand * term.coefficient : Index(term));
   }
   Index rest = divide_terms(unwrapped, divisor).rest;
@@ -198,6 +225,12 @@ void for_each_atom(const Index& index, const std::function<void(const Atom&)>& v
   }
 }
 
+int atom_count(const Index& index) {
+  int count = 0;
+  for_each_atom(index, [&](const Atom&) { count++; });
+  return count;
+}
+
 bool depends_on(const Index& index, Variable variable) {
   bool found = false;
   for_each_atom(index,
@@ -220,6 +253,12 @@ double typical_stride(const Index& index, Variable variable) {
     stride += inner * static_cast<double>(coefficient);
   }
   return stride;
+}
+
+std::vector<std::int64_t> sizes_of(const Variables& variables) {
+  Sizes sizes;
+  for (const Variable& variable : variables) sizes.push_back(variable.extent);
+  return sizes;
 }
 
 std::int64_t point_count(const Variables& variables) {

@@ -48,6 +48,7 @@ struct Term {
 };
 
 // A constant plus a sum of terms, kept in a normal form so that views which undo each other cancel.
+// Arithmetic never overflows: simplifying keeps an index within 64 bits, and a sum or product past them is rejected.
 class Index {
  public:
   Index(std::int64_t constant = 0) : constant_(constant) {}  // NOLINT(google-explicit-constructor)
@@ -61,6 +62,8 @@ class Index {
   // Bounds, which need not be tight.
   std::int64_t low() const;
   std::int64_t high() const;
+  // No step of adding up its terms is further from zero.
+  double reach() const;
 
   friend Index operator+(const Index& a, const Index& b);
   friend Index operator-(const Index& a, const Index& b) { return a + b * -1; }
@@ -85,12 +88,14 @@ Index substitute(const Index& index, const std::function<Index(const Atom&)>& re
 Index substitute(const Index& index, Variable variable, const Index& replacement);
 // Visits every atom, nested ones too.
 void for_each_atom(const Index& index, const std::function<void(const Atom&)>& visit);
+int atom_count(const Index& index);
 bool depends_on(const Index& index, Variable variable);
 // Whether 0 <= index < count, if the bounds decide it.
 std::optional<bool> lies_within(const Index& index, std::int64_t count);
 // How far the index usually moves when the variable grows by one: wraps and clamps are ignored.
 double typical_stride(const Index& index, Variable variable);
 
+std::vector<std::int64_t> sizes_of(const Variables& variables);
 std::int64_t point_count(const Variables& variables);
 // The position in C order, and back.
 Index flatten(const Indices& indices, const std::vector<std::int64_t>& sizes);

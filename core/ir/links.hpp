@@ -1,11 +1,11 @@
-// The one fact that all splitting rests on: which range of its arguments a range of a node needs.
+// The one fact that all cutting rests on: which range of its arguments a range of a node needs.
 #pragma once
 
 #include <algorithm>
 #include <optional>
 #include <vector>
 
-#include "passes/rewrite.hpp"
+#include "ir/extent.hpp"
 
 namespace wavefuse::core {
 
@@ -34,21 +34,25 @@ struct Link {
   std::int64_t high = 0;
   std::int64_t alignment = 1;  // a piece of the argument must start at a multiple of it
 
+  static Link delayed(int axis, std::int64_t delay) { return {axis, 1, 1, -delay, -delay}; }
+
   // It may reach outside the argument.
-  Range needed(Range range) const;
+  Range needed(Range range) const {
+    const Range exact{floor_div(range.begin * step + low, per), floor_div((range.end - 1) * step + high, per) + 1};
+    return exact.empty() ? Range{} : Range{floor_div(exact.begin, alignment) * alignment, exact.end};
+  }
   // How many of the node's indices the argument's first `count` are enough for.
   std::int64_t ready(std::int64_t count) const { return ceil_div(count * per - high, step); }
-  // How many of the argument's indices two neighbouring pieces both read.
-  double shared() const;
+  // How many of the argument's indices two neighbouring pieces both read. A filter's history counts in full, even
+  // where decimation skips most of it.
+  double shared() const {
+    const std::int64_t span = high - low + (alignment > 1 ? 0 : 1 - step);
+    return std::max(0.0, static_cast<double>(span) / static_cast<double>(per));
+  }
+  friend bool operator==(const Link&, const Link&) = default;
 };
 
 // One for each argument. An argument without one is needed whole.
 using Links = std::vector<std::optional<Link>>;
-
-// None if the node cannot be computed in pieces along the axis. A scan along it can, if its state is carried.
-// The graph's lengths must be known.
-std::optional<Links> links_along(const Graph& graph, NodeId id, int axis);
-
-inline std::int64_t length_of(const Node& node, int axis) { return node.shape[axis].value(); }
 
 }  // namespace wavefuse::core

@@ -1,45 +1,143 @@
 #include "passes/make_plan.hpp"
 
+#include <cstdlib>
+
+#include "ir/inspect.hpp"
 #include "passes/passes.hpp"
 
 namespace wavefuse::core {
-
 namespace {
 
-Plan plan_whole(const Graph& graph, const DeviceLimits& limits, const PlanOptions& options) {
-  Graph lowered = drop_empty(graph);
-  if (!options.fuse) lowered = separate_stages(lowered);
-  lowered = lower_convolutions(lowered, limits);
-  const Transforms choice = options.fuse ? options.transforms : Transforms::library;
-  lowered = lower_transforms(lowered, limits, choice);
-  lowered = store_searched(lowered);
-  lowered = split_reductions(lowered, limits);
-  lowered = store_operands(lowered);
+struct Setting {
+  const Target& target;
+  const PlanOptions& options;
+  bool merges_phases = true;
 
-  Plan plan = schedule(lowered, fuse(lowered, limits), limits);
+  Transforms transforms() const { return options.fuse ? options.transforms : Transforms::library; }
+};
+
+struct Pass {
+  std::string_view name;
+  Graph (*run)(const Graph&, const Setting&);
+};
+
+template <Graph (*pass)(const Graph&)>
+Graph anywhere(const Graph& graph, const Setting& /*setting*/) {
+  return pass(graph);
+}
+template <Graph (*pass)(const Graph&, const Target&)>
+Graph for_target(const Graph& graph, const Setting& setting) {
+  return pass(graph, setting.target);
+}
+
+constexpr std::array passes{
+    Pass{"merge_equal",
+         [](const Graph& graph, const Setting& setting) { return merge_equal(graph, setting.merges_phases); }},
+    Pass{"shape_loops", [](const Graph& graph,
+                           const Setting& setting) { return shape_loops(graph, setting.target, setting.options); }},
+    Pass{"lower_operations", for_target<lower_operations>},
+    Pass{"drop_empty", anywhere<drop_empty>},
+    Pass{"separate_stages",
+         [](const Graph& graph, const Setting& setting) {
+           return setting.options.fuse ? graph : separate_stages(graph);
+         }},
+    Pass{"split_joins", anywhere<split_joins>},
+    Pass{"find_contractions", for_target<find_contractions>},
+    Pass{"lower_convolutions", for_target<lower_convolutions>},
+    Pass{"lower_transforms",
+         [](const Graph& graph, const Setting& setting) {
+           return lower_transforms(graph, setting.target, setting.transforms());
+         }},
+    Pass{"store_searched", anywhere<store_searched>},
+    Pass{"split_reductions", for_target<split_reductions>},
+    Pass{"store_operands", for_target<store_operands>},
+    Pass{"lower_states", anywhere<lower_states>},
+    Pass{"store_tangled", anywhere<store_tangled>}};
+
+void verify_in_tests(const Graph& graph, std::string_view when) {
+  static const bool wanted = std::getenv("WAVEFUSE_VERIFY_GRAPHS") != nullptr;
+  try {
+    if (wanted) verify_graph(graph);
+  } catch (const Error& error) {
+    throw Error(Fault::running, "the graph is wrong after " + std::string(when) + ": " + error.what());
+  }
+}
+
+Graph run_passes(Graph graph, const Setting& setting, std::string_view last = passes.back().name) {
+  verify_in_tests(graph, "it was built");
+  for (const Pass& pass : passes) {
+    graph = pass.run(graph, setting);
+    verify_in_tests(graph, pass.name);
+    if (pass.name == last) break;
+  }
+  return graph;
+}
+
+Plan plan_whole(const Graph& graph, const Setting& setting) {
+  const Graph lowered = run_passes(graph, setting);
+  Plan plan = schedule(lowered, fuse(lowered, setting.target), setting.target, setting.options);
   lay_out_memory(plan);
   for (Step& step : plan.steps) {
     if (const auto* fft = std::get_if<LibraryFft>(&step.work))
-      step.reason = why_library(lengths_of(*fft), limits, choice);
+      step.reason = why_library(lengths_of(*fft), setting.target, setting.transforms());
   }
   return plan;
 }
 
+std::int64_t traffic_bytes(const Plan& plan) {
+  std::int64_t bytes = 0;
+  for (const Step& step : plan.steps) {
+    for (const auto& buffers : {buffers_read(step), buffers_written(step)}) {
+      for (const BufferId id : buffers) bytes += plan.buffers[id].bytes();
+    }
+  }
+  return bytes;
+}
+
 }  // namespace
 
-Plan make_plan(const Graph& graph, const DeviceLimits& limits, const PlanOptions& options) {
-  Plan plan = plan_whole(graph, limits, options);
-  if (!limits.gpu || !options.fuse || !options.tiles || plan.steps.size() < 2) return plan;
-  if (auto tile = tile_for_cache(graph, limits)) {
-    plan = plan_whole(tile->first, limits, options);
+Plan make_plan(const Graph& graph, const Target& target, const PlanOptions& options) {
+  Setting setting{target, options};
+  Plan plan = plan_whole(graph, setting);
+  // A transform that two kernels share goes through memory, which can cost more than computing it in each.
+  if (options.fuse && repeats_a_phase(graph)) {
+    Plan apart = plan_whole(graph, {target, options, false});
+    setting.merges_phases = traffic_bytes(plan) <= traffic_bytes(apart);
+    if (!setting.merges_phases) plan = std::move(apart);
+  }
+  if (!target.repeats_steps_on_tiles || !options.fuse || !options.tiles || plan.steps.size() < 2) return plan;
+  if (auto tile = tile_for_cache(shape_loops(graph, target, options), target)) {
+    plan = plan_whole(tile->first, setting);
     plan.tiles = std::move(tile->second);
   }
   return plan;
 }
 
-std::vector<PlanOptions> plan_candidates(const DeviceLimits& limits) {
+Plan plan_body(const Graph& graph, Graph body, const Target& target, const PlanOptions& options) {
+  body.stages = graph.stages;
+  return make_plan(body, target, options);
+}
+
+std::vector<std::string_view> pass_names() {
+  std::vector<std::string_view> names;
+  names.reserve(passes.size());
+  for (const Pass& pass : passes) names.push_back(pass.name);
+  return names;
+}
+
+std::string print_after(const Graph& graph, const Target& target, const PlanOptions& options, std::string_view pass) {
+  if (pass.empty()) return to_string(graph);
+  if (!contains(pass_names(), pass)) {
+    std::string names;
+    for (const std::string_view name : pass_names()) names += (names.empty() ? "" : ", ") + std::string(name);
+    reject("there is no pass '" + std::string(pass) + "'", "the passes are " + names);
+  }
+  return to_string(run_passes(graph, {target, options}, pass));
+}
+
+std::vector<PlanOptions> plan_candidates(const Target& target) {
   std::vector<PlanOptions> candidates{{}, {true, Transforms::generated}, {true, Transforms::library}};
-  if (limits.gpu) candidates.push_back({.tiles = false});
+  if (target.repeats_steps_on_tiles) candidates.push_back({.tiles = false});
   return candidates;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <string_view>
 #include <vector>
 
-#include "graph/graph.hpp"
+#include "ir/graph.hpp"
 #include "plan/plan.hpp"
 
 namespace wavefuse::core {
@@ -22,13 +24,18 @@ struct PlanOptions {
 };
 
 // Runs every pass. All of the graph's lengths must be known.
-Plan make_plan(const Graph& graph, const DeviceLimits& limits, const PlanOptions& options = {});
+Plan make_plan(const Graph& graph, const Target& target, const PlanOptions& options = {});
+
+// The passes from graph to graph, in order.
+std::vector<std::string_view> pass_names();
+// The graph as text after one of those, or with no name as it is given.
+std::string print_after(const Graph& graph, const Target& target, const PlanOptions& options, std::string_view pass);
 
 // Changes the plan to find an input in an output's buffer, and so to work in place, if that is safe. Says whether it
 // is.
 bool write_over_input(Plan& plan, int input_slot, int output_slot);
 
 // The options that are worth timing against each other. The first is the default.
-std::vector<PlanOptions> plan_candidates(const DeviceLimits& limits);
+std::vector<PlanOptions> plan_candidates(const Target& target);
 
 }  // namespace wavefuse::core

@@ -1,13 +1,22 @@
 #include "passes/rewrite.hpp"
 
 #include <algorithm>
+#include <map>
+
+#include "ir/ops/custom.hpp"
+#include "ir/ops/input.hpp"
+#include "ir/ops/materialize.hpp"
+#include "ir/ops/result.hpp"
+#include "ir/ops/state.hpp"
+#include "ir/ops/views/reshape.hpp"
 
 namespace wavefuse::core {
 
-std::vector<bool> find_needed(const Graph& graph) {
+std::vector<bool> find_needed(const Graph& graph, const std::vector<NodeId>& also) {
   std::vector<bool> needed(graph.nodes.size());
-
+  for (const NodeId id : also) needed[id] = true;
   for (const NodeId id : graph.outputs) needed[id] = true;
+  for (const Carry& carry : graph.carries) needed[carry.next] = true;
   for (std::size_t id = needed.size(); id-- > 0;) {
     if (!needed[id]) continue;
     for (const NodeId arg : graph.nodes[id].args) needed[arg] = true;
@@ -20,8 +29,7 @@ Graph rewrite(const Graph& graph, const Rule& rule) {
   result.stages = graph.stages;
   Builder builder(result);
   builder.allow_any_rank();
-  std::vector<bool> needed = find_needed(graph);
-  for (const NodeId id : graph.inputs) needed[id] = true;
+  const std::vector<bool> needed = find_needed(graph, graph.inputs);
   std::vector<NodeId> renamed(graph.nodes.size());
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
     if (!needed[id]) continue;
@@ -33,18 +41,26 @@ Graph rewrite(const Graph& graph, const Rule& rule) {
   }
   for (const NodeId id : graph.inputs) result.inputs.push_back(renamed[id]);
   for (const NodeId id : graph.outputs) result.outputs.push_back(renamed[id]);
+  for (const auto& [slot, next] : graph.carries) result.carries.push_back({slot, renamed[next]});
   return result;
+}
+
+Graph replace_operations(const Graph& graph, const std::function<bool(const Node&)>& chosen,
+                         const std::function<std::vector<NodeId>(Builder&, const Node&)>& replace) {
+  std::map<NodeId, std::vector<NodeId>> results;
+  return rewrite(graph, [&](Builder& builder, Node node, NodeId id) {
+    if (chosen(graph[id])) return (results[id] = replace(builder, node)).front();
+    const auto found = results.find(producer_of(graph, id));
+    return found != results.end() ? found->second[node.as<op::Result>()->index] : builder.add(std::move(node));
+  });
 }
 
 NodeId materialize(Builder& builder, NodeId x, std::string reason, std::int64_t pitch) {
   Node node = builder[x];
-  node.op = op::Materialize{std::move(reason), pitch};
+  node.op = op::Materialize{.reason = std::move(reason), .pitch = pitch};
   node.args = {x};
+  node.regions.clear();
   return builder.add(std::move(node));
-}
-
-NodeId zeros(Builder& builder, DType dtype, const Shape& shape) {
-  return builder.broadcast(builder.cast(builder.scalar(0.0), dtype), shape);
 }
 
 std::vector<std::vector<NodeId>> find_users(const Graph& graph) {
@@ -62,34 +78,17 @@ std::vector<std::vector<NodeId>> find_users(const Graph& graph) {
 std::vector<bool> find_constants(const Graph& graph) {
   std::vector<bool> constant;
   for (const Node& node : graph.nodes) {
-    const bool varies = node.as<op::Input>() != nullptr || node.as<op::Custom>() != nullptr;
+    const bool varies = node.as<op::Input>() != nullptr || node.as<op::State>() != nullptr ||
+                        node.as<op::Custom>() != nullptr || !node.regions.empty();
     constant.push_back(!varies &&
                        std::all_of(node.args.begin(), node.args.end(), [&](NodeId x) { return constant[x]; }));
   }
   return constant;
 }
 
-bool is_opaque(const Node& node) {
-  const auto* fft = node.as<op::Fft>();
-  return (fft != nullptr && fft->library) || node.as<op::Scan>() != nullptr || node.as<op::Scatter>() != nullptr ||
-         node.as<op::Custom>() != nullptr;
-}
-
-bool is_phase(const Node& node) {
-  return node.as<op::Reduce>() != nullptr || (node.as<op::Fft>() != nullptr && !is_opaque(node));
-}
-
-bool is_view(const Node& node) {
-  return !node.args.empty() && node.as<op::Map>() == nullptr && node.as<op::Materialize>() == nullptr &&
-         !is_phase(node) && !is_opaque(node);
-}
-
 NodeId behind_reshapes(const Graph& graph, NodeId x) {
   while (graph[x].as<op::Reshape>() != nullptr) x = graph[x].args[0];
   return x;
 }
-
-std::int64_t count_of(const Node& node) { return element_count(node.shape).value(); }
-std::int64_t bytes_of(const Node& node) { return count_of(node) * size_of(node.dtype); }
 
 }  // namespace wavefuse::core

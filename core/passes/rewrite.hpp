@@ -2,12 +2,11 @@
 #pragma once
 
 #include <algorithm>
-
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "graph/builder.hpp"
+#include "ir/builder.hpp"
 
 namespace wavefuse::core {
 
@@ -17,28 +16,32 @@ using Rule = std::function<NodeId(Builder&, Node node, NodeId old_id)>;
 // Copies the inputs and whatever an output needs.
 Graph rewrite(const Graph& graph, const Rule& rule);
 
-NodeId materialize(Builder& builder, NodeId x, std::string reason, std::int64_t pitch = 0);
-NodeId zeros(Builder& builder, DType dtype, const Shape& shape);
+// The same, where `replace` gives all the results of each node that is `chosen`.
+Graph replace_operations(const Graph& graph, const std::function<bool(const Node&)>& chosen,
+                         const std::function<std::vector<NodeId>(Builder&, const Node&)>& replace);
 
-// For each node, whether an output depends on it.
-std::vector<bool> find_needed(const Graph& graph);
+NodeId materialize(Builder& builder, NodeId x, std::string reason, std::int64_t pitch = 0);
+
+// For each node, whether an output, a carried value or one of `also` depends on it.
+std::vector<bool> find_needed(const Graph& graph, const std::vector<NodeId>& also = {});
 // For each node, the nodes that use it, in order. Nodes that no output needs use nothing.
 std::vector<std::vector<NodeId>> find_users(const Graph& graph);
 // For each node, whether it is the same on every run.
 std::vector<bool> find_constants(const Graph& graph);
 
-// It reads and writes whole buffers, as a step of its own.
-bool is_opaque(const Node& node);
-// It can be a phase of a kernel.
-bool is_phase(const Node& node);
-bool is_view(const Node& node);
+// A step of its own computes it. So it is with a compound or planned operation that was not lowered.
+inline bool is_opaque(const Node& node) {
+  return node.role() == Role::step || node.role() == Role::compound || node.role() == Role::planned ||
+         node.role() == Role::result;
+}
+inline bool carries_state(const Node& node) { return node.op->resumes(node); }
+inline bool is_phase(const Node& node) { return node.role() == Role::phase; }
+inline bool is_view(const Node& node) { return node.role() == Role::view || node.role() == Role::join; }
 NodeId behind_reshapes(const Graph& graph, NodeId x);
-std::int64_t count_of(const Node& node);
-std::int64_t bytes_of(const Node& node);
 
-template <class List, class Item>
-bool contains(const List& list, const Item& item) {
-  return std::find(list.begin(), list.end(), item) != list.end();
+template <class Op>
+bool has(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes, [](const Node& node) { return node.as<Op>() != nullptr; });
 }
 
 // The most that a plan-time table may take.

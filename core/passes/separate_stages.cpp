@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ir/ops/state.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
 
@@ -11,7 +12,8 @@ Graph separate_stages(const Graph& graph) {
   return rewrite(graph, [&](Builder& builder, Node node, NodeId id) {
     const auto elsewhere = [&](NodeId user) { return graph[user].stage != graph[id].stage; };
     const NodeId x = builder.add(std::move(node));
-    const bool leaves = !constant[id] && std::any_of(users[id].begin(), users[id].end(), elsewhere);
+    const bool leaves = !constant[id] && graph[id].as<op::State>() == nullptr &&
+                        std::any_of(users[id].begin(), users[id].end(), elsewhere);
     return leaves ? materialize(builder, x, "fusion is off") : x;
   });
 }

@@ -1,9 +1,10 @@
+#include "ir/ops/state.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
 
 namespace wavefuse::core {
 
-Graph store_operands(const Graph& graph) {
+Graph store_operands(const Graph& graph, const Target& target) {
   std::map<NodeId, NodeId> operands;
   std::vector<bool> is_output(graph.nodes.size());
   for (const NodeId id : graph.outputs) is_output[id] = true;
@@ -11,14 +12,16 @@ Graph store_operands(const Graph& graph) {
   Graph result = rewrite(graph, [&](Builder& builder, Node node, NodeId id) {
     if (!is_opaque(node)) {
       // Whatever else needs an output reads it back.
+      const bool read_back = is_output[id] && !users[id].empty() && node.as<op::State>() == nullptr;
       const NodeId added = builder.add(std::move(node));
-      return is_output[id] && !users[id].empty() ? materialize(builder, added, "its result is an output") : added;
+      return read_back ? materialize(builder, added, "its result is an output") : added;
     }
-    const std::string reader = node.as<op::Fft>() != nullptr      ? "a library transform"
-                               : node.as<op::Custom>() != nullptr ? "a plugin's own code"
-                                                                  : "a scan or a binned sum";
+    if (node.role() == Role::result) return builder.add(std::move(node));
+    const std::string reason = "a " + std::string(node.op->title()) + " reads its result from memory";
+    const bool fused = is_fused_step(graph, graph[id], target);
     for (NodeId& arg : node.args) {
-      if (!operands.contains(arg)) operands[arg] = materialize(builder, arg, reader + " reads its result from memory");
+      if (fused && !(carries_state(node) && &arg == &node.args.back())) continue;
+      if (!operands.contains(arg)) operands[arg] = materialize(builder, arg, reason);
       arg = operands[arg];
     }
     return builder.add(std::move(node));

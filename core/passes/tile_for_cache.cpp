@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "ir/ops/input.hpp"
+#include "passes/cut.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
 
@@ -9,66 +11,68 @@ namespace {
 // All lanes' tiles must fit at once, and a cache in two halves keeps some lines in both.
 constexpr std::int64_t tiles_in_cache = 6;
 
-enum class Role : std::uint8_t { unused, by_row, shared };
-
-bool leaves_first_axis(const Node& node) {
-  const auto spares = [](const Axes& axes) { return std::count(axes.begin(), axes.end(), 0) == 0; };
-  return std::visit(
-      [&](const auto& op) {
-        using Op = std::decay_t<decltype(op)>;
-        if constexpr (std::is_same_v<Op, op::Input>) return op.strides.empty();
-        if constexpr (std::is_same_v<Op, op::Transpose>) return op.order[0] == 0;
-        if constexpr (std::is_same_v<Op, op::Scan> || std::is_same_v<Op, op::Gather>) return false;
-        if constexpr (requires { op.axes; }) return spares(op.axes);
-        if constexpr (requires { op.axis; }) return op.axis != 0;
-        return std::is_same_v<Op, op::Map> || std::is_same_v<Op, op::Broadcast> || std::is_same_v<Op, op::Reshape>;
-      },
-      node.op);
+// Every tile runs one plan on addresses that move with it. So row n of a node must need row n of its arguments, and
+// nothing may depend on where the tile lies. A step of its own may keep work memory that lanes can't share.
+std::optional<Links> row_links(const Graph& graph, NodeId id, int axis) {
+  const Node& node = graph[id];
+  if (const auto* input = node.as<op::Input>()) return input->strides.empty() ? std::optional(Links()) : std::nullopt;
+  if (node.args.empty() || node.role() == Role::step) return std::nullopt;
+  const std::optional<Links> links = links_along(graph, id, axis);
+  for (std::size_t i = 0; links && i < links->size(); i++) {
+    const std::optional<Link>& link = (*links)[i];
+    if (link && (*link != Link{0} || graph[node.args[i]].shape[0] != node.shape[0])) return std::nullopt;
+  }
+  return links;
 }
 
-std::optional<std::vector<Role>> find_roles(const Graph& graph, const Extent& rows) {
+// None unless each node is needed either by rows or whole, and nothing costly would be computed again for each tile.
+std::optional<std::vector<Need>> needs_of_rows(const Graph& graph, const LinksOf& links_of, std::int64_t rows) {
   const std::vector<bool> constant = find_constants(graph);
-  std::vector<Role> roles(graph.nodes.size(), Role::unused);
-  for (const NodeId id : graph.outputs) roles[id] = Role::by_row;
-  for (std::size_t id = roles.size(); id-- > 0;) {
-    const Node& node = graph.nodes[id];
-    const bool broadcasts =
-        node.as<op::Map>() != nullptr || node.as<op::Broadcast>() != nullptr || node.as<op::Convolve>() != nullptr;
-    if (roles[id] == Role::unused) continue;
-    if (roles[id] == Role::by_row && (node.rank() == 0 || node.shape[0] != rows || !leaves_first_axis(node)))
-      return std::nullopt;
-    // What all rows share would be computed again for each tile.
-    if (roles[id] == Role::shared && !constant[id] &&
-        (is_phase(node) || is_opaque(node) || node.as<op::Convolve>() != nullptr))
-      return std::nullopt;
-    for (const NodeId arg : node.args) {
-      const bool repeated =
-          broadcasts && (graph[arg].rank() < node.rank() || (node.rank() > 0 && graph[arg].shape[0] == 1));
-      const Role role = repeated ? Role::shared : roles[id];
-      if (roles[arg] != Role::unused && roles[arg] != role) return std::nullopt;
-      roles[arg] = role;
-    }
+  std::vector<Need> needs(graph.nodes.size());
+  for (const NodeId id : graph.outputs) {
+    if (graph[id].rank() == 0 || graph[id].shape[0] != graph[graph.outputs[0]].shape[0]) return std::nullopt;
+    add_need(needs, graph, id, 0, {0, rows});
   }
-  return roles;
+  for (auto id = static_cast<NodeId>(needs.size()); id-- > 0;) {
+    pass_on_needs(needs, graph, id, links_of);
+    const bool is_light = graph[id].args.empty() || graph[id].role() == Role::map || is_view(graph[id]);
+    if (needs[id].size() > 1 || (needs[id].contains(whole_array) && !constant[id] && !is_light)) return std::nullopt;
+  }
+  return needs;
+}
+
+// The cut's graph, with the original's input slots.
+Graph with_original_slots(Cut cut, const Graph& original) {
+  Graph& graph = cut.graph;
+  const std::vector<NodeId> inputs = std::exchange(graph.inputs, std::vector<NodeId>(original.inputs.size(), -1));
+  for (std::size_t i = 0; i < inputs.size(); i++) {
+    graph.inputs[cut.inputs[i].id] = inputs[i];
+    graph.nodes[inputs[i]].op = original[original.inputs[cut.inputs[i].id]].op;
+  }
+  for (std::size_t slot = 0; slot < graph.inputs.size(); slot++) {
+    if (graph.inputs[slot] < 0) graph.inputs[slot] = Builder(graph).add(original[original.inputs[slot]]);
+  }
+  return std::move(graph);
 }
 
 }  // namespace
 
-std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const DeviceLimits& limits) {
-  if (graph.outputs.empty() || graph[graph.outputs[0]].rank() == 0) return std::nullopt;
-  Tiles tiles{1, graph[graph.outputs[0]].shape[0].value()};
-  const auto roles = tiles.total_rows > 1 ? find_roles(graph, tiles.total_rows) : std::nullopt;
-  if (!roles) return std::nullopt;
+std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const Target& target) {
+  if (graph.outputs.empty() || graph[graph.outputs[0]].rank() == 0 || !graph.carries.empty()) return std::nullopt;
+  Tiles tiles{1, length_of(graph[graph.outputs[0]], 0)};
+  const LinksOf links_of = [&](NodeId id, int axis) { return row_links(graph, id, axis); };
+  const auto needs = tiles.total_rows > 1 ? needs_of_rows(graph, links_of, 1) : std::nullopt;
+  if (!needs) return std::nullopt;
   const auto row_bytes = [&](NodeId id) {
-    return (*roles)[id] == Role::by_row ? bytes_of(graph[id]) / tiles.total_rows : 0;
+    return (*needs)[id].contains(0) ? bytes_of(graph[id]) / tiles.total_rows : 0;
   };
   std::int64_t widest = 1;
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
     if (!is_view(graph[id])) widest = std::max(widest, row_bytes(id));
   }
-  if (widest > limits.cache_bytes / tiles_in_cache || widest * tiles.total_rows < 2 * limits.cache_bytes)
+  if (widest > target.cache_bytes / tiles_in_cache || widest * tiles.total_rows < 2 * target.cache_bytes)
     return std::nullopt;
-  tiles.rows = std::max<std::int64_t>(limits.cache_bytes / tiles_in_cache * 3 / 4 / widest, 1);
+  tiles.rows = std::max<std::int64_t>(target.cache_bytes / tiles_in_cache * 3 / 4 / widest, 1);
   tiles.rows = ceil_div(tiles.total_rows, tiles.count());
   for (const NodeId id : graph.inputs) tiles.input_row_bytes.push_back(row_bytes(id));
   for (const NodeId id : graph.outputs) tiles.output_row_bytes.push_back(row_bytes(id));
@@ -77,16 +81,16 @@ std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const 
   const auto has_odd_rows = [&](NodeId id) {
     return row_bytes(id) % (2 * size_of(graph[id].dtype)) != 0 && !is_complex(graph[id].dtype);
   };
-  if (std::any_of(graph.inputs.begin(), graph.inputs.end(), has_odd_rows) ||
-      std::any_of(graph.outputs.begin(), graph.outputs.end(), has_odd_rows)) {
+  if (std::ranges::any_of(graph.inputs, has_odd_rows) || std::ranges::any_of(graph.outputs, has_odd_rows)) {
     if (tiles.total_rows % 2 != 0) return std::nullopt;
     tiles.rows += tiles.rows % 2;
   }
-  Graph tile = graph;
-  for (std::size_t id = 0; id < tile.nodes.size(); id++) {
-    if ((*roles)[id] == Role::by_row) tile.nodes[id].shape[0] = tiles.rows;
-  }
-  return std::pair(std::move(tile), std::move(tiles));
+
+  Cut cut;
+  const std::map<NodeId, std::int64_t> no_state;
+  Cutter cutter(graph, needs_of_rows(graph, links_of, tiles.rows).value(), links_of, no_state, cut);
+  for (const NodeId id : graph.outputs) cutter.output(cutter.window(id, 0, {0, tiles.rows}));
+  return std::pair(with_original_slots(std::move(cut), graph), std::move(tiles));
 }
 
 }  // namespace wavefuse::core

@@ -1,1 +1,1 @@
-wavefuse_core_library(wavefuse_plan wavefuse_graph)
+wavefuse_core_library(wavefuse_plan wavefuse_ir)

@@ -2,6 +2,7 @@
 // Everything that a module returns must be destroyed before it is unloaded, and before the Device that made it.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -38,17 +39,38 @@ class Allocation {
   virtual DeviceSpan span() const = 0;
 };
 
+// Who hears from a loop, on the thread that runs it. Either may be empty.
+struct LoopWatch {
+  // Called about ten times a second, and may throw to end the run. A loop within another gives 0 of 0.
+  std::function<void(std::int64_t done, std::int64_t rounds)> progress;
+  std::function<void(const std::string& message, const Location& location)> warn;
+};
+
 struct CompileOptions {
   bool measure = false;      // let FFTW time its alternatives, and remember the best
   bool tune = false;         // the same for the variants of each generated kernel, which takes far longer
   bool check_steps = false;  // wait after each plugin's own kernel, so that its fault is pinned on it
+  LoopWatch watch;
 };
 
 struct DeviceInfo {
   std::string id;    // "cpu" or "cuda:0"
   std::string name;  // the model
   std::int64_t memory_bytes = 0;
-  DeviceLimits limits;
+  Target target;
+  std::string uuid;  // of a GPU: the same in every process, whatever number each has for it
+};
+
+// `count` pieces of `bytes` each, whose starts are a pitch apart.
+struct PitchedCopy {
+  std::size_t bytes;
+  std::size_t count = 1;
+  std::size_t from_pitch = bytes;
+  std::size_t to_pitch = bytes;
+
+  void on_host(const std::byte* from, std::byte* to) const {
+    for (std::size_t i = 0; i < count; ++i) std::copy_n(from + i * from_pitch, bytes, to + i * to_pitch);
+  }
 };
 
 class Device {
@@ -66,6 +88,7 @@ class Device {
   // These are queued: synchronize before touching the host side again.
   virtual void upload(ConstHostSpan from, DeviceSpan to, Stream stream) = 0;
   virtual void download(DeviceSpan from, HostSpan to, Stream stream) = 0;
+  virtual void copy(DeviceSpan from, DeviceSpan to, const PitchedCopy& pieces, Stream stream) = 0;
   virtual void synchronize(Stream stream) = 0;
 
   // For streaming, which calls a device from several threads at once. These give host memory whose copies overlap other
@@ -77,13 +100,22 @@ class Device {
   virtual double time(Stream stream, const std::function<void()>& work) = 0;
 };
 
+struct LibraryFile {
+  std::string name;
+  std::string path;  // empty if it was not found
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
   // The libraries that were really loaded, as in "cuFFT 12.0.0".
   virtual std::string versions() = 0;
+  // Those that users install apart from wavefuse.
+  virtual std::vector<LibraryFile> files() { return {}; }
   // Throws an Error that says why, if there are none.
   virtual std::vector<DeviceInfo> devices() = 0;
+  // Why no code can be built for one of those, or else nothing.
+  virtual std::string obstacle(const DeviceInfo& /*device*/) { return {}; }
   // `threads` is for the CPU, where 0 means all.
   virtual std::unique_ptr<Device> open(int index, int threads) = 0;
 };

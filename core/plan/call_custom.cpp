@@ -26,7 +26,7 @@ void call_custom(const Plan& plan, const Step& step, bool on_gpu, const std::fun
                  void* stream) {
   const auto& work = std::get<CustomStep>(step.work);
   const wf_custom& table = work.custom.code->table;
-  const Location location = step.stages.empty() ? Location{} : plan.stages[step.stages.back()].location;
+  const Location location = location_of(plan, step);
   const auto function = on_gpu ? table.cuda : table.host;
   if (function == nullptr) {
     throw Error(Fault::input, "'" + stage_names(plan, step) + "' has only CUDA code, and cannot run on the CPU",
@@ -45,10 +45,11 @@ void call_custom(const Plan& plan, const Step& step, bool on_gpu, const std::fun
   };
   const std::vector<wf_buffer> inputs = buffers(work.inputs);
   const std::vector<wf_buffer> outputs = buffers(work.outputs);
+  const int states = table.state_bytes > 0 ? 1 : 0;
   Failure failure;
   const wf_custom_call call{sizeof call,
-                            static_cast<std::int32_t>(inputs.size()),
-                            static_cast<std::int32_t>(outputs.size()),
+                            static_cast<std::int32_t>(inputs.size()) - states,
+                            static_cast<std::int32_t>(outputs.size()) - states,
                             work.custom.split_axis,
                             work.custom.split_offset ? *work.custom.split_offset : 0,
                             inputs.data(),
@@ -56,7 +57,10 @@ void call_custom(const Plan& plan, const Step& step, bool on_gpu, const std::fun
                             address(work.scratch.buffer),
                             static_cast<std::uint64_t>(element_count(work.scratch.sizes)),
                             stream,
-                            reporter_for(failure)};
+                            reporter_for(failure),
+                            states > 0 ? inputs.back().data : nullptr,
+                            states > 0 ? outputs.back().data : nullptr,
+                            table.state_bytes};
   if (function(table.state, &call) != WF_OK) {
     throw Error(Fault::running, "'" + stage_names(plan, step) + "' failed: " + failure.message, failure.hint, location);
   }

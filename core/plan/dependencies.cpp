@@ -7,7 +7,7 @@ namespace {
 
 bool overlap(const Buffer& a, const Buffer& b) {
   if (a.place != b.place) return false;
-  if (a.place == Buffer::Place::output) return a.slot == b.slot;
+  if (a.place == Buffer::Place::input || a.place == Buffer::Place::output) return a.slot == b.slot;
   return a.place == Buffer::Place::arena && a.offset < b.offset + b.bytes() && b.offset < a.offset + a.bytes();
 }
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "graph/error.hpp"
+#include "ir/error.hpp"
 
 namespace wavefuse::core {
 

@@ -6,13 +6,13 @@
 #include <variant>
 #include <vector>
 
-#include "graph/graph.hpp"
-#include "plan/index.hpp"
+#include "ir/functions.hpp"
+#include "ir/graph.hpp"
+#include "ir/index.hpp"
 
 namespace wavefuse::core {
 
 using BufferId = int;
-using ValueId = int;  // an earlier instruction of the same program
 
 namespace code {
 
@@ -67,7 +67,7 @@ void for_each_index(const Instruction& instruction, const std::function<void(con
 void for_each_index(Instruction& instruction, const std::function<void(Index&)>& visit);
 
 struct Transform {
-  FftKind kind;  // real kinds only where DeviceLimits::real_transforms
+  FftKind kind;  // real kinds only where the target has no largest radix
   Axes axes;     // positions in the phase's axes; a real transform's real axis is the last listed
   std::int64_t real_length = 0;
 };
@@ -121,6 +121,13 @@ struct Kernel {
     Variable serial;
   };
   std::optional<Accumulation> accumulation;
+
+  // If set, a row runs `count` times. From the second on it finds in `carried` what the sink stored the time before.
+  struct Rounds {
+    std::int64_t count;
+    BufferId carried;
+  };
+  std::optional<Rounds> rounds;
 };
 
 void for_each_program(const Kernel& kernel, const std::function<void(const Program&)>& visit);

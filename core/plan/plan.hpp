@@ -6,14 +6,16 @@
 #include <variant>
 #include <vector>
 
+#include "ir/ops/custom.hpp"
+#include "ir/ops/repeat.hpp"
 #include "plan/kernel.hpp"
-#include "plan/limits.hpp"
+#include "plan/target.hpp"
 
 namespace wavefuse::core {
 
 struct Buffer {
   enum class Place : std::uint8_t {
-    input,   // the caller's, by `slot`; never written
+    input,   // the caller's, by `slot`; never written, unless it holds a state
     output,  // the caller's, by `slot`; may hold intermediates before its result
     arena,   // at `offset` in the plan's own memory
     table    // its own memory for the plan's life: `data` if there is any, else what a setup step writes
@@ -46,19 +48,32 @@ struct LibraryFft {
   Operand output;
 };
 
-struct ScanStep {
-  op::Scan scan;
-  Operand input;
-  Operand output;
-  // Two float64 for each section of each real sequence. The scan starts from them, and replaces them with the state
-  // after `scan.checkpoint` samples: the one case in which an input is written.
-  std::optional<BufferId> state;
+// An operation that the target has code of its own for. One that carries state replaces it where it lies, so its last
+// input and its last output are one buffer.
+struct OperationStep {
+  Operation op;
+  std::vector<Operand> inputs;
+  std::vector<Operand> outputs;
+  std::vector<std::shared_ptr<const Graph>> regions;
 };
 
-struct ScatterStep {
-  Operand values;
-  Operand bins;  // float32 or float64
-  Operand output;
+// How a fused step gets the element of an argument at `axes`.
+struct Reading {
+  Variables axes;
+  Program program;
+  ValueId value;
+
+  DType dtype() const { return program[value].dtype; }
+};
+
+// An operation that the target has code of its own for, with the maps and views around it. The sink's axes are those of
+// the operation's result, which its program reads as phase 0.
+struct FusedStep {
+  Operation op;
+  std::vector<Reading> inputs;
+  DType dtype;
+  Sink sink;
+  std::optional<BufferId> state;  // which it replaces where it lies
 };
 
 struct CustomStep {
@@ -68,8 +83,19 @@ struct CustomStep {
   Operand scratch;  // uint8
 };
 
+struct Plan;
+
+// Runs a plan of its own for each round. The carried values pass between their outputs and their spares.
+struct LoopStep {
+  op::Repeat loop;
+  std::shared_ptr<const Plan> body;
+  std::vector<Operand> inputs;
+  std::vector<Operand> outputs;
+  std::vector<Operand> spares;  // none for a single round
+};
+
 struct Step {
-  std::variant<Kernel, LibraryFft, ScanStep, ScatterStep, CustomStep> work;
+  std::variant<Kernel, LibraryFft, OperationStep, FusedStep, CustomStep, LoopStep> work;
   std::vector<StageId> stages;  // whose work it does, in order
   std::string reason;           // why it was chosen, or why its result goes to memory
 };
@@ -91,13 +117,13 @@ struct Tiles {
 };
 
 struct Plan {
-  DeviceLimits limits;
+  Target target;
   std::vector<Buffer> buffers;
   std::vector<Step> setup;  // run once, to fill tables; they read no input and write no output
   std::vector<Step> steps;  // none has zero elements to write
   std::int64_t arena_bytes = 0;
   std::vector<StageLabel> stages;
-  std::optional<Tiles> tiles;  // only on a GPU
+  std::optional<Tiles> tiles;
 };
 
 // The points along each transformed axis.
@@ -112,8 +138,15 @@ std::vector<std::vector<std::size_t>> find_dependencies(const Plan& plan,
 std::int64_t peak_bytes(const Plan& plan);
 // As in "window, fft, power".
 std::string stage_names(const Plan& plan, const Step& step);
+// That of its last stage.
+Location location_of(const Plan& plan, const Step& step);
 // What kind of work it is, as in "generated kernel, transforms of 64x64".
 std::string describe(const Plan& plan, const Step& step);
+
+// Whether a GPU's plan leaves the step to the host: a plugin's with no CUDA code, or a recurrence with few rows.
+bool runs_on_host(const Plan& plan, const Step& step);
+// Visits the steps of loops' bodies too, after their loop.
+void for_each_step(const Plan& plan, const std::function<void(const Plan&, const Step&)>& visit);
 
 // Calls a custom step's host or CUDA function, and turns its failure into an Error that names the stage.
 // `address` gives each buffer's memory on that side.

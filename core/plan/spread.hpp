@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "graph/extent.hpp"
+#include "ir/extent.hpp"
 #include "plan/memory.hpp"
 
 namespace wavefuse::core {

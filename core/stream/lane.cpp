@@ -1,58 +1,67 @@
-#include "runtime/lane.hpp"
+#include "stream/lane.hpp"
+#include "stream/device_results.hpp"
+#include "stream/reuse.hpp"
 
 #include <cstring>
-
-#include "runtime/run.hpp"
 
 namespace wavefuse::core {
 
 using InputKind = Chunk::Input::Kind;
 
 std::shared_ptr<Worker::Program> Worker::program_for(const Chunk& chunk) {
-  const auto found = std::find_if(programs_.begin(), programs_.end(),
-                                  [&](const auto& program) { return program->signature == chunk.signature; });
-  if (found != programs_.end()) {
-    programs_.splice(programs_.begin(), programs_, found);
-    return programs_.front();
-  }
+  if (const auto* kept = programs_.find(chunk.signature)) return *kept;
 
   // The memory plan allows for the last one used. Small ones cost nothing to keep, and uneven steps come back to them.
   constexpr std::int64_t spare_bytes = 1 << 20;
-  constexpr std::size_t most_kept = 16;
-  if (programs_.size() == most_kept) programs_.pop_back();
-  programs_.remove_if(
-      [&](const auto& program) { return program != programs_.front() && program->bytes > spare_bytes; });
+  programs_.drop_older_if([](const std::shared_ptr<Program>& program) { return program->bytes > spare_bytes; });
+
+  if (const auto earlier = reuse != nullptr ? reuse->find(device, chunk.graph) : nullptr)
+    return programs_.add(chunk.signature, [&] { return earlier; });
 
   ExecuteOptions options = options_;
   options.in_place = chunk.share_slots();
   Compiled compiled = compile(chunk.graph, device, options);
   warn_of_transfers(compiled.plan, warn_);
-  const auto program = std::make_shared<Program>();
-  program->signature = chunk.signature;
+  auto program = std::make_shared<Program>();
   program->needs_spare = options.in_place && !compiled.in_place;
   program->custom_offsets = chunk.custom_offset_places;
   program->bytes = compiled.executable->work_bytes();
   for (const Buffer& buffer : compiled.plan.buffers)
     program->bytes += buffer.place == Buffer::Place::table ? buffer.bytes() : 0;
   program->bytes += compiled.plan.arena_bytes;
+  for (const Step& step : compiled.plan.steps) {
+    if (!compiled.plan.tiles) program->steps.push_back(stage_names(compiled.plan, step));
+  }
   program->executable = std::move(compiled.executable);
-  return programs_.emplace_front(program);
+  if (reuse != nullptr && !options.in_place) reuse->add(device, chunk.graph, program);
+  return programs_.add(chunk.signature, [&] { return program; });
 }
 
 DeviceSpan Worker::resident(const Chunk::Input& input, std::int64_t bytes) {
-  const auto [entry, added] = resident_.try_emplace({input.kind, input.id});
-  if (!added) return entry->second;
-  const bool is_state = input.kind == InputKind::state;
-  const std::vector<std::byte> zeros(is_state ? bytes : 0);
-  const ConstHostSpan data = is_state ? ConstHostSpan(zeros) : feeds.whole(input.id, device);
-  if (const auto shared = device.share(data); shared && !is_state) return entry->second = *shared;
-  entry->second = allocations_.emplace_back(device.allocate(bytes))->span();
-  device.upload(data, entry->second, {});
-  device.synchronize({});
-  return entry->second;
+  const auto [entry, added] = resident_.try_emplace({input.kind, input.id}, device);
+  Residency& residency = entry->second;
+  if (added) {
+    const std::vector<std::byte> zeros(input.kind == InputKind::state ? bytes : 0);
+    if (input.kind == InputKind::state) {
+      residency.add_input(bytes);
+      device.upload(zeros, residency.bindings().inputs.front(), {});
+    } else {
+      feeds.add_whole(input.id, residency);
+    }
+    device.synchronize({});
+  }
+  return residency.bindings().inputs.front();
 }
 
-Lane::Lane(Worker& worker, const Graph& graph) : worker_(worker), stream_(worker.device.create_stream()) {
+void Worker::keep_only_states(const std::map<NodeId, NodeId>& ids) {
+  programs_.clear();
+  for (auto& [key, residency] : std::exchange(resident_, {})) {
+    if (key.first == InputKind::state) resident_.try_emplace({key.first, ids.at(key.second)}, std::move(residency));
+  }
+}
+
+Lane::Lane(Worker& worker, const Graph& graph, bool overlaps)
+    : worker_(worker), overlaps_(overlaps), stream_(worker.device.create_stream()) {
   for (const NodeId input : graph.inputs) inputs_.push_back(graph[input]);
   bindings_.stream = {stream_.get()};
 }
@@ -61,9 +70,11 @@ void Lane::reserve(std::size_t bytes) {
   if (host_memory_ && bytes <= host_.size()) return;
   host_memory_.reset();
   device_memory_.reset();
-  // The first chunk lacks the history that later ones have.
-  bytes += bytes / 16 + 256;
-  host_memory_ = worker_.device.allocate_pinned(bytes);
+  if (overlaps_) {
+    // The first chunk lacks the history that later ones have.
+    bytes += bytes / 16 + 256;
+    host_memory_ = worker_.device.allocate_pinned(bytes);
+  }
   if (!host_memory_) {
     const auto buffer = std::make_shared<HostBuffer>(bytes);
     host_memory_ = {buffer, buffer->span().data()};
@@ -74,24 +85,29 @@ void Lane::reserve(std::size_t bytes) {
   device_ = shared ? *shared : device_memory_->span();
 }
 
-void Lane::load(Chunk chunk, DeviceSpan share) {
+void Lane::load(Chunk chunk, DeviceSpan share, const std::vector<DeviceSpan>& places) {
   chunk_ = std::move(chunk);
   program_.reset();
   program_ = worker_.program_for(chunk_);
   const Graph& graph = chunk_.graph;
+  const auto pushed = [&](const Chunk::Input& input) {
+    return input.kind == InputKind::piece ? worker_.feeds.on_device(input.id, input.range) : std::nullopt;
+  };
   const auto moves = [&](std::size_t slot) {
-    return chunk_.inputs[slot].kind == InputKind::piece || chunk_.inputs[slot].kind == InputKind::offsets;
+    const Chunk::Input& input = chunk_.inputs[slot];
+    return (input.kind == InputKind::piece && !pushed(input)) || input.kind == InputKind::offsets;
   };
   const auto padded = [&](NodeId id) { return ceil_div(bytes_of(graph[id]), 256) * 256; };
 
   input_bytes_ = 0;
   for (std::size_t slot = 0; slot < graph.inputs.size(); ++slot)
     input_bytes_ += moves(slot) ? padded(graph.inputs[slot]) : 0;
-  used_bytes_ = input_bytes_;
+  std::size_t used_bytes = input_bytes_;
   const auto stays = [&](std::size_t slot) { return chunk_.outputs[slot].product == Chunk::Output::to_share; };
+  const auto placed = [&](std::size_t slot) { return chunk_.outputs[slot].product == to_caller; };
   for (std::size_t slot = 0; slot < graph.outputs.size(); ++slot)
-    used_bytes_ += stays(slot) ? 0 : padded(graph.outputs[slot]);
-  reserve(used_bytes_);
+    used_bytes += stays(slot) || placed(slot) ? 0 : padded(graph.outputs[slot]);
+  reserve(used_bytes);
 
   std::size_t offset = 0;
   const auto place = [&](NodeId id, std::vector<DeviceSpan>& bound) {
@@ -109,6 +125,8 @@ void Lane::load(Chunk chunk, DeviceSpan share) {
     const Chunk::Input& input = chunk_.inputs[slot];
     if (moves(slot)) {
       pieces_[slot] = place(graph.inputs[slot], bindings_.inputs);
+    } else if (const std::optional<DeviceSpan> span = pushed(input)) {
+      bindings_.inputs.push_back(*span);
     } else if (input.kind == InputKind::share) {
       bind_share(graph.inputs[slot], bindings_.inputs);
     } else {
@@ -123,49 +141,78 @@ void Lane::load(Chunk chunk, DeviceSpan share) {
       bind_share(graph.outputs[slot], bindings_.outputs);
       if (program_->needs_spare) spare_ = worker_.device.allocate(bytes_of(graph[graph.outputs[slot]]));
       if (program_->needs_spare) bindings_.outputs.back() = spare_->span();
-    } else {
+    } else if (placed(slot)) {
+      bindings_.outputs.push_back(places[slot]);
+    } else if (chunk_.outputs[slot].count < 0) {
       results_[slot] = place(graph.outputs[slot], bindings_.outputs);
+    } else {
+      bindings_.outputs.emplace_back();
     }
+  }
+  dense_bytes_ = offset;
+  for (std::size_t slot = 0; slot < graph.outputs.size(); ++slot) {
+    if (chunk_.outputs[slot].count < 0) continue;
+    std::vector<DeviceSpan> bound;
+    results_[slot] = place(graph.outputs[slot], bound);
+    bindings_.outputs[slot] = bound.front();
   }
   read_pieces(false);
 }
 
 void Lane::read_pieces(bool concurrent) {
   for (std::size_t slot = 0; slot < pieces_.size(); ++slot) {
-    const auto& [kind, id, axis, range] = chunk_.inputs[slot];
-    if (kind != InputKind::piece || worker_.feeds.reads_concurrently(id) != concurrent) continue;
-    worker_.feeds.read(id, inputs_[id], axis, range, pieces_[slot]);
+    const Chunk::Input& input = chunk_.inputs[slot];
+    if (input.kind != InputKind::piece || worker_.feeds.on_device(input.id, input.range)) continue;
+    if (worker_.junctions != nullptr) {
+      if (!concurrent) worker_.junctions->queue(input.id).copy(input.range, pieces_[slot].data());
+    } else if (worker_.feeds.reads_concurrently(input.id) == concurrent) {
+      worker_.feeds.read(input.id, inputs_[input.id], input.axis, input.range, pieces_[slot]);
+    }
   }
 }
 
 void Lane::send() {
   read_pieces(true);
-  if (device_memory_)
+  if (device_memory_ && input_bytes_ > 0)
     worker_.device.upload(host_.first(input_bytes_), device_.subspan(0, input_bytes_), bindings_.stream);
 }
 
-void Lane::start() {
+std::optional<std::string> Lane::start(bool timed) {
+  std::optional<std::string> slowest;
   {
     const std::lock_guard lock(program_->starting);
     for (std::size_t i = 0; i < chunk_.custom_offsets.size(); ++i)
       *program_->custom_offsets[i] = chunk_.custom_offsets[i];
-    program_->executable->run(bindings_);
+    if (timed && !program_->steps.empty()) {
+      const std::vector<double> times = program_->executable->profile(bindings_);
+      slowest = program_->steps.at(std::ranges::max_element(times) - times.begin());
+    } else {
+      program_->executable->run(bindings_);
+    }
   }
-  const std::size_t bytes = used_bytes_ - input_bytes_;
-  if (device_memory_) {
+  const std::size_t bytes = dense_bytes_ - input_bytes_;
+  if (device_memory_ && bytes > 0) {
     worker_.device.download(device_.subspan(input_bytes_, bytes), host_.subspan(input_bytes_, bytes), bindings_.stream);
+  }
+  return slowest;
+}
+
+void Lane::download_counted() {
+  for (std::size_t slot = 0; slot < results_.size(); ++slot) {
+    const int count_slot = chunk_.outputs[slot].count;
+    const std::int64_t rows = count_slot < 0 ? 0 : parts_of<std::int64_t>(results_[count_slot]).front();
+    if (rows == 0) continue;
+    const std::size_t bytes = rows * row_bytes_of(chunk_.graph[chunk_.graph.outputs[slot]]);
+    worker_.device.download(bindings_.outputs[slot].subspan(0, bytes),
+                            host_.subspan(results_[slot].data() - host_.data(), bytes), bindings_.stream);
+    worker_.device.synchronize(bindings_.stream);
   }
 }
 
 void Lane::wait() {
   worker_.device.synchronize(bindings_.stream);
+  if (device_memory_) download_counted();
   program_.reset();
-}
-
-void Lane::run() {
-  send();
-  start();
-  wait();
 }
 
 }  // namespace wavefuse::core

@@ -1,4 +1,4 @@
-#include "runtime/products.hpp"
+#include "stream/products.hpp"
 
 #include <fmt/core.h>
 
@@ -16,11 +16,6 @@ std::vector<double> widened(DType dtype, ConstHostSpan data) {
   });
 }
 
-ReduceOp reduce_op(const Node& node) {
-  const auto* reduce = node.as<op::Reduce>();
-  return reduce != nullptr ? reduce->op : ReduceOp::sum;
-}
-
 // Whether a later value takes the place of an earlier one. The first NaN wins.
 bool beats(ReduceOp op, double later, double earlier) {
   return !std::isnan(earlier) && (std::isnan(later) || (op == ReduceOp::min ? later < earlier : later > earlier));
@@ -36,49 +31,56 @@ void fold(ReduceOp op, std::vector<double> values, std::vector<double>& totals) 
 
 }  // namespace
 
-void Outlets::put(int slot, std::int64_t start, const Node& node, ConstHostSpan data) const {
-  append(slot, start, node.rank() == 0 ? 1 : length_of(node, 0), data);
-}
-
-Products::Products(const Sweep& sweep, const Outlets& outlets, Network* network)
-    : sweep_(sweep), outlets_(outlets), network_(network), states_(sweep.products.size()) {
+Products::Products(const Sweep& sweep, Outputs& outputs, Junctions& junctions, const ProcessTeam& team)
+    : sweep_(&sweep), outputs_(outputs), junctions_(junctions), team_(team), states_(sweep.products.size()) {
   for (std::size_t i = 0; i < states_.size(); ++i) {
     const Product& product = sweep.products[i];
-    if (product.kind == Product::Kind::collection) states_[i].array.emplace(sweep.graph[product.node], network);
+    if (product.kind == Product::Kind::collection) states_[i].array.emplace(sweep.graph[product.node], team);
     // A file that cannot grow along this axis is written at the end.
     if (product.kind == Product::Kind::output && product.axis > 0)
-      states_[i].array.emplace(sweep.graph[product.node], nullptr);
+      states_[i].array.emplace(sweep.graph[product.node], ProcessTeam());
   }
 }
 
 bool Products::stays_with_owner(const Chunk::Output& output) const {
   if (output.product < 0) return true;
-  const Product& product = sweep_.products[output.product];
+  const Product& product = sweep_->products[output.product];
   return product.kind == Product::Kind::collection ||
-         (product.kind == Product::Kind::output && product.axis == 0 && outlets_.shared[product.slot]);
+         (product.kind == Product::Kind::output && product.axis == 0 && outputs_.is_shared(product.slot));
 }
 
 // Every process notes where each piece of a collection lies.
 bool Products::takes(const Chunk::Output& output, int owner) const {
   if (output.product < 0) return false;
-  if (network_ == nullptr || sweep_.products[output.product].kind == Product::Kind::collection) return true;
-  return network_->rank == (stays_with_owner(output) ? owner : 0);
+  if (sweep_->products[output.product].kind == Product::Kind::collection) return true;
+  return team_.rank() == (stays_with_owner(output) ? owner : 0);
 }
 
 void Products::take(const Chunk& chunk, int owner, const std::vector<ConstHostSpan>& results) {
   for (std::size_t i = 0; i < results.size(); ++i) {
-    const auto [index, range] = chunk.outputs[i];
+    const int index = chunk.outputs[i].product;
+    const Range range = chunk.outputs[i].range;
     if (!takes(chunk.outputs[i], owner)) continue;
-    const Product& product = sweep_.products[index];
-    const Node& node = sweep_.graph[product.node];
+    const Product& product = sweep_->products[index];
+    const Node& node = sweep_->graph[product.node];
     State& state = states_[index];
 
     if (state.array) {
       state.array->put(box_of(node, product.axis, range), owner, results[i]);
+    } else if (product.kind == Product::Kind::output && sweep_->slot < 0) {
+      outputs_.put_whole(product.slot, node, results[i]);
     } else if (product.kind == Product::Kind::output) {
-      outlets_.put(product.slot, range.begin, chunk.graph[chunk.graph.outputs[i]], results[i]);
+      outputs_.put(product.slot, range.begin, chunk.graph[chunk.graph.outputs[i]], results[i]);
+    } else if (product.kind == Product::Kind::events) {
+      const Node& pack = chunk.graph[producer_of(chunk.graph, chunk.graph.outputs[i])];
+      const Range all{0, pack.results[1].second[0].value()};
+      junctions_.take_packed(product.slot, pack, sweep_->slot < 0 ? all : range,
+                             std::span(results).subspan(i, pack.results.size()));
+      i += pack.results.size() - 1;
+    } else if (product.kind == Product::Kind::tap) {
+      junctions_.take_piece(product.slot, sweep_->slot < 0 ? Range{0, length_of(node, 0)} : range, results[i]);
     } else if (product.kind == Product::Kind::reduction) {
-      fold(reduce_op(node), widened(node.dtype, results[i]), state.totals);
+      fold(product.merge, widened(node.dtype, results[i]), state.totals);
     } else {
       std::vector<double> places = widened(node.dtype, results[i++]);
       std::vector<double> largest = widened(chunk.graph[chunk.graph.outputs[i]].dtype, results[i]);
@@ -94,12 +96,12 @@ void Products::take(const Chunk& chunk, int owner, const std::vector<ConstHostSp
   }
 }
 
-HeldArray Products::finish_partial(const Node& node, State& state) const {
-  HeldArray array(node, network_);
-  const HostBuffer data(is_first_process() ? bytes_of(node) : 0);
-  if (is_first_process()) {
-    if (state.totals.empty() && count_of(node) > 0 && reduce_op(node) != ReduceOp::sum) {
-      const StageLabel& stage = sweep_.graph.stages[node.stage];
+HeldArray Products::finish_partial(const Node& node, ReduceOp merge, State& state) const {
+  HeldArray array(node, team_);
+  const HostBuffer data(team_.is_first() ? bytes_of(node) : 0);
+  if (team_.is_first()) {
+    if (state.totals.empty() && count_of(node) > 0 && merge != ReduceOp::sum) {
+      const StageLabel& stage = sweep_->graph.stages[node.stage];
       reject_at(stage.location, fmt::format("'{}' has no smallest or largest value: its input is empty", stage.name));
     }
     state.totals.resize(count_of(node) * (is_complex(node.dtype) ? 2 : 1));
@@ -109,16 +111,18 @@ HeldArray Products::finish_partial(const Node& node, State& state) const {
   return array;
 }
 
-void Products::finish(const Graph& graph, Feeds& feeds) {
+void Products::finish(const Graph& graph, std::map<int, HeldArray>& held) {
   for (std::size_t i = 0; i < states_.size(); ++i) {
-    const Product& product = sweep_.products[i];
+    const Product& product = sweep_->products[i];
     State& state = states_[i];
-    if (product.is_partial()) {
-      feeds.hold(product.slot, finish_partial(graph[product.node], state));
+    if (product.is_tap()) {
+      junctions_.end(product.slot);
+    } else if (product.is_partial()) {
+      held.insert_or_assign(product.slot, finish_partial(graph[product.node], product.merge, state));
     } else if (state.array && product.kind == Product::Kind::collection) {
-      feeds.hold(product.slot, std::move(*state.array));
-    } else if (state.array && is_first_process()) {
-      outlets_.put(product.slot, 0, graph[product.node], state.array->all());
+      held.insert_or_assign(product.slot, std::move(*state.array));
+    } else if (state.array && team_.is_first()) {
+      outputs_.put_whole(product.slot, graph[product.node], state.array->all());
     }
   }
 }

@@ -16,7 +16,7 @@ add_test(NAME unloading_test COMMAND unloading_test)
 # Both watch the free memory of the whole GPU, which any test beside them would change.
 set_tests_properties(api_test unloading_test PROPERTIES RUN_SERIAL ON)
 
-if(TARGET wavefuse_cuda)
+if(CUDAToolkit_FOUND)
   foreach(test api_test unloading_test)
     target_link_libraries(${test} PRIVATE CUDA::cudart_static)
     target_compile_definitions(${test} PRIVATE WAVEFUSE_WITH_CUDA)

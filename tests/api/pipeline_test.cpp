@@ -1,4 +1,5 @@
 #include "wavefuse/pipeline.hpp"
+#include "main/gpu_cases.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -163,8 +164,7 @@ TEST_CASE("after a fork the CPU still runs, and a GPU says why it cannot") {
 }
 
 #ifdef WAVEFUSE_WITH_CUDA
-TEST_CASE("a plan runs on the caller's device buffers and stream") {
-  if (!has_gpu()) return;
+GPU_TEST_CASE("a plan runs on the caller's device buffers and stream") {
   constexpr int count = 1 << 16;
   constexpr std::size_t bytes = count * sizeof(float);
   const Plan plan = Pipeline::from_text("{inputs: {x}, stages: [expr: _ + 1], outputs: {y}}", {.device = "cuda:0"})
@@ -182,8 +182,7 @@ TEST_CASE("a plan runs on the caller's device buffers and stream") {
   cudaStreamDestroy(stream);
 }
 
-TEST_CASE("an allocation that fails gives CUDA's error and the size, and the plan still runs") {
-  if (!has_gpu()) return;
+GPU_TEST_CASE("an allocation that fails gives CUDA's error and the size, and the plan still runs") {
   const Plan plan = Pipeline::from_text("{inputs: {x: {values: [3]}}, outputs: {x}}", {.device = "cuda:0"}).plan();
   CHECK_THROWS_WITH_AS(plan.allocate(std::size_t{1} << 42),
                        doctest::Contains("cudaErrorMemoryAllocation: the GPU is out of memory: 4194304 MiB"),
@@ -193,8 +192,7 @@ TEST_CASE("an allocation that fails gives CUDA's error and the size, and the pla
   CHECK(result == 3);
 }
 
-TEST_CASE("after the host resets the device, an old plan fails clearly and a new pipeline runs") {
-  if (!has_gpu()) return;
+GPU_TEST_CASE("after the host resets the device, an old plan fails clearly and a new pipeline runs") {
   {
     const Plan plan = transform_of_ones("cuda:0").plan();
     REQUIRE(gives_eight_then_zeros(plan));

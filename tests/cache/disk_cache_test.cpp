@@ -1,4 +1,4 @@
-#include "cache/disk_cache.hpp"
+#include "target/cache/disk_cache.hpp"
 
 #include <doctest/doctest.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "config/config.hpp"
+#include "frontend/config/config.hpp"
 
 #include "config/refusal.hpp"
 
@@ -80,7 +80,7 @@ TEST_CASE("a stage may be written in every form") {
   REQUIRE(stages.size() == 5);
   CHECK_FALSE(stages[1].primary);
   CHECK(stages[2].primary.items.size() == 2);
-  CHECK(stages[2].as.text + stages[3].as.text + stages[3].in.at(0).text == "abx");
+  CHECK(stages[2].as.at(0).text + stages[3].as.at(0).text + stages[3].in.at(0).text == "abx");
   CHECK(stages[3].parameters.keys.size() == 1);
   CHECK(stages[4].name == "multiply");
   CHECK(stages[4].in.at(1).text == "_");

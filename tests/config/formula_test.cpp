@@ -1,4 +1,4 @@
-#include "config/formula.hpp"
+#include "frontend/config/formula.hpp"
 
 #include <numbers>
 
@@ -94,7 +94,7 @@ TEST_CASE("a faulty formula says what is wrong") {
   CHECK(fault_in("48kHz") == Contains("no unit"));
   CHECK(fault_in("sqr(2)") == Contains("did you mean 'sqrt'"));
   CHECK(fault_in("where(1, 2)") == Contains("takes 3 arguments"));
-  CHECK(fault_in("1j < 2") == Contains("real numbers"));
+  CHECK(fault_in("1j < 2") == Contains("real values"));
   CHECK(fault_in("size(x)") == "accepted");
   CHECK(refusal([] { value_of("size(x)"); }) == Contains("size(name, axis)"));
   CHECK(fault_in("$rws", params_of({{"rows", "1"}})) == Contains("did you mean 'rows'"));

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "config/diagnostics.hpp"
+#include "frontend/config/diagnostics.hpp"
 
 // The message with which `work` is refused, or "accepted".
 inline doctest::String refusal(const std::function<void()>& work) {

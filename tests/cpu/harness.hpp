@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <doctest/doctest.h>
 
+#include <cstdlib>
 #include <cstring>
 #include <random>
 
@@ -12,7 +13,8 @@
 namespace wavefuse::core::test {
 
 inline std::unique_ptr<Device> open_cpu(int threads = 3) {
-  static void* const module = dlopen(CPU_MODULE, RTLD_NOW);
+  const char* const other = std::getenv("WAVEFUSE_TEST_CPU_MODULE");
+  static void* const module = dlopen(other != nullptr ? other : CPU_MODULE, RTLD_NOW);
   REQUIRE(module != nullptr);
   return reinterpret_cast<Backend* (*)()>(dlsym(module, "wavefuse_backend"))()->open(0, threads);
 }

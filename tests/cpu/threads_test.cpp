@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "cpu/harness.hpp"
+#include "ir/ops/scatter.hpp"
 
 namespace wavefuse::core::test {
 namespace {
@@ -33,7 +34,7 @@ TEST_CASE("sums and bins have the same bits with any number of threads") {
     step.run(row_sums(step, data, sums), threads);
     const Sizes all{std::ssize(data)};
     const Operand numbers{step.add(DType::float32, bins), all};
-    step.run(ScatterStep{{0, all}, numbers, {step.add(DType::float64, totals), {7}}}, threads);
+    step.run(OperationStep{op::Scatter{7}, {{0, all}, numbers}, {{step.add(DType::float64, totals), {7}}}}, threads);
     CHECK(sums[0] == doctest::Approx(std::accumulate(data.begin(), data.begin() + 1001, 0.0)).epsilon(1e-12));
     CHECK(relative_error(totals, expected) < 1e-13);
     sums.insert(sums.end(), totals.begin(), totals.end());

@@ -1,11 +1,15 @@
 // A device with an H100's limits. It has no cuFFT.
 #include "plan/backend.hpp"
+#include "target/cuda/codegen/gpu_target.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
-#include "codegen/generate.hpp"
 #include "emulator/host_kernel.hpp"
+#include "plan/run_loop.hpp"
+#include "target/cuda/codegen/generate.hpp"
+#include "target/serial/recurrence.hpp"
 
 namespace wavefuse::emulator {
 namespace {
@@ -53,11 +57,28 @@ class Emulated final : public Executable {
     return pointer(span.subspan(plan_.tiles ? plan_.tiles->first_row(tile_) * plan_.tiles->row_bytes(buffer) : 0, 0));
   }
 
+  void run_rounds(const Step& step, const Bindings& bindings) {
+    std::unique_ptr<Emulated>& body = bodies_[&step];
+    if (!body) body = std::make_unique<Emulated>(*std::get<LoopStep>(step.work).body);
+    const LoopMemory memory{
+        [&](BufferId id) {
+          return DeviceSpan(reinterpret_cast<std::uintptr_t>(address(id, bindings)), plan_.buffers[id].bytes());
+        },
+        [](DeviceSpan from, DeviceSpan to) { std::memcpy(pointer(to), pointer(from), from.bytes()); },
+        [](DeviceSpan number) { return *static_cast<const double*>(pointer(number)); }};
+    run_loop(plan_, step, *body, memory, {}, {});
+  }
+
   void run_step(const Step& step, const Bindings& bindings) {
     if (std::holds_alternative<CustomStep>(step.work)) {
       return call_custom(
           plan_, step, false, [&](BufferId id) { return address(id, bindings); }, nullptr);
     }
+    if (runs_on_host(plan_, step)) {
+      const SerialRecurrence recurrence(std::get<OperationStep>(step.work), plan_.buffers);
+      return recurrence.run({0, recurrence.rows()}, [&](BufferId id) { return address(id, bindings); });
+    }
+    if (std::holds_alternative<LoopStep>(step.work)) return run_rounds(step, bindings);
     bool aligned = true;
     for (const BufferId id : buffers_read(step)) {
       aligned = aligned && reinterpret_cast<std::uintptr_t>(address(id, bindings)) % 16 == 0;
@@ -75,7 +96,7 @@ class Emulated final : public Executable {
           return reinterpret_cast<std::uintptr_t>(table.data.data());
         }};
     for (const Launch& launch : generated->launches) {
-      if (launch.shared_bytes > plan_.limits.tile_bytes || launch.threads > 1024)
+      if (launch.shared_bytes > plan_.target.tile_bytes || launch.threads > 1024)
         throw std::logic_error("a block is too large for the device");
       std::vector<std::uint64_t> arguments;
       for (const Argument& argument : launch.arguments) arguments.push_back(std::visit(value_of, argument));
@@ -88,6 +109,7 @@ class Emulated final : public Executable {
   std::int64_t tile_ = 0;
   std::map<BufferId, std::vector<std::byte>> tables_;
   std::map<std::string, HostKernel> kernels_;
+  std::map<const Step*, std::unique_ptr<Emulated>> bodies_;
 };
 
 DeviceInfo emulated_info() { return {"cuda:0", "emulator", std::int64_t{8} << 30, typical_gpu("sm_90")}; }
@@ -106,6 +128,9 @@ class EmulatedDevice final : public Device {
   }
   void download(DeviceSpan from, HostSpan to, Stream) override {
     std::copy_n(static_cast<std::byte*>(pointer(from)), to.size(), to.begin());
+  }
+  void copy(DeviceSpan from, DeviceSpan to, const PitchedCopy& pieces, Stream) override {
+    pieces.on_host(static_cast<std::byte*>(pointer(from)), static_cast<std::byte*>(pointer(to)));
   }
   void synchronize(Stream) override {}
   double time(Stream, const std::function<void()>&) override { throw std::logic_error("the emulator keeps no time"); }

@@ -12,9 +12,9 @@
 #include <mutex>
 #include <sstream>
 
-#include "cache/disk_cache.hpp"
-#include "codegen/generate.hpp"
 #include "emulator/fibers.hpp"
+#include "target/cache/disk_cache.hpp"
+#include "target/cuda/codegen/generate.hpp"
 
 namespace wavefuse::emulator {
 namespace {

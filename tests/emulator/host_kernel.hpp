@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "codegen/launch.hpp"
+#include "target/cuda/codegen/launch.hpp"
 
 namespace wavefuse::emulator {
 

@@ -50,6 +50,11 @@ T __shfl_xor_sync(unsigned, T value, int distance) {
 }
 
 template <class T>
+T __shfl_up_sync(unsigned, T value, unsigned distance) {
+  return from_thread(value, threadIdx.x % 32 < distance ? threadIdx.x : threadIdx.x - distance);
+}
+
+template <class T>
 T __ldg(const T* from) {
   if (reinterpret_cast<size_t>(from) % alignof(T) != 0) __builtin_trap();
   T value;
@@ -59,6 +64,7 @@ T __ldg(const T* from) {
 inline unsigned __umulhi(unsigned a, unsigned b) { return static_cast<unsigned long long>(a) * b >> 32; }
 inline double __dmul_rn(double a, double b) { return a * b; }
 inline float __int_as_float(int bits) { return __builtin_bit_cast(float, bits); }
+inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
 inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
 
@@ -79,6 +85,7 @@ inline void atomicMax(unsigned* to, unsigned value) { *to = *to < value ? value 
 // clang-format off
 MATH(fabs) MATH(sqrt) MATH(exp) MATH(log) MATH(log10) MATH(sin) MATH(cos) MATH(floor) MATH(rint) MATH(llrint)
 MATH(pow) MATH(fmod) MATH(atan2) MATH(hypot) MATH(fma) MATH(ldexp) MATH(copysign)
+MATH(tan) MATH(asin) MATH(acos) MATH(atan) MATH(sinh) MATH(cosh) MATH(tanh) MATH(log2) MATH(log1p) MATH(expm1)
 
 template <class T>
 void sincospi(T x, T* sine, T* cosine) {

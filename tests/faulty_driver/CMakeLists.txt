@@ -6,3 +6,9 @@ foreach(fault absent old)
   set_target_properties(${fault}_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET default
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/drivers/${fault})
 endforeach()
+
+if(TARGET wavefuse_cuda)
+  add_library(old_compiler SHARED compiler.c)
+  set_target_properties(old_compiler PROPERTIES OUTPUT_NAME nvrtc SOVERSION ${WAVEFUSE_CUDA_MAJOR}
+                        C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/drivers/old_compiler)
+endif()

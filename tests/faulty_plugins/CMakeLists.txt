@@ -4,6 +4,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/plugins)
 wavefuse_add_plugin(misbehaving misbehaving.cpp)
 target_link_libraries(misbehaving PRIVATE ${CMAKE_DL_LIBS})
 
+add_library(live_readers MODULE live_readers.c)
+target_link_libraries(live_readers PRIVATE wavefuse_abi)
+
 add_library(throwing MODULE throwing.cpp)
 target_link_libraries(throwing PRIVATE wavefuse_abi)
 

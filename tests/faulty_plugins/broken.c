@@ -23,7 +23,7 @@ const wf_plugin* wavefuse_plugin(void) {
 #if defined(NEWER_ABI)
   plugin.abi_version = 99;
 #elif defined(DUPLICATE_STAGE)
-  stage.name = "fft";
+  stage.name = "v1_ramp";
 #elif defined(NO_BUILD)
   stage.build = 0;
 #endif

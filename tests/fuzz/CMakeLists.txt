@@ -1,6 +1,9 @@
 # tools/fuzz builds this. Any other build only compiles it.
-add_library(fuzz_targets OBJECT fuzzer.cpp)
-target_link_libraries(fuzz_targets PUBLIC wavefuse_runtime)
+add_library(fuzz_targets OBJECT fuzzer.cpp live.cpp)
+find_package(nlohmann_json REQUIRED)
+target_include_directories(fuzz_targets PRIVATE .. ${PROJECT_SOURCE_DIR}/plugins ${PROJECT_SOURCE_DIR}/tools
+                                                ${PROJECT_SOURCE_DIR}/core/api)
+target_link_libraries(fuzz_targets PUBLIC wavefuse_stream nlohmann_json::nlohmann_json)
 if(CMAKE_BUILD_TYPE STREQUAL Fuzz)
   add_executable(fuzzer)
   target_link_libraries(fuzzer PRIVATE fuzz_targets -fsanitize=fuzzer)

@@ -4,8 +4,9 @@
 #include <filesystem>
 #include <fstream>
 
-#include "runtime/job.hpp"
-#include "runtime/layout.hpp"
+#include "fuzz/live.hpp"
+#include "io/job.hpp"
+#include "io/samples/layout.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -61,6 +62,9 @@ void read_file(const std::string& path) {
 void read_as(std::string_view parser, std::string_view bytes) {
   if (parser == "config") return read_config(bytes);
   if (parser == "formula") return read_formula(bytes);
+  if (parser == "datagrams") return fuzz::read_datagrams(bytes);
+  if (parser == "tags") return fuzz::read_tags(bytes);
+  if (parser == "control") return fuzz::read_control(bytes);
   if (parser != "sigmf") return read_file(saved("." + std::string(parser), bytes));
   saved(".sigmf-data", std::string(250, 'x'));
   read_file(saved(".sigmf-meta", bytes));

@@ -2,6 +2,7 @@
 
 import io
 import json
+import struct
 import sys
 from pathlib import Path
 
@@ -40,6 +41,13 @@ SEEDS = {
     "npy": [npy(np.ones((2, 3), dtype, order="F")) for dtype in (">c16", "<f4", "u1", "?", "f2")] + [npy(np.array(1))],
     "csv": [TEXT.encode(), TEXT.encode("utf-16"), b"1,2\n3,4\n", b"\xef\xbb\xbf1\t2\n", b"1 2+1j\n 3  4\n"],
     "sigmf": [json.dumps(SIGMF).encode()],
+    "datagrams": [
+        b"\0\4\0abcd\4\1abcd",
+        b"\1" + b"".join(struct.pack("<BBQf", 12, 40, number, 1) for number in (1, 3, 2, 2, 900, 901, 2**63, 1, 2)),
+        b"\2" + b"".join(struct.pack("<BBQH6xf", 20, 0, number, 20, 1) for number in (1, 4)),
+    ],
+    "tags": [struct.pack("<HBQQ", 0x5FF0, 1, 7, count) + bytes(24) for count in (0, 1)],
+    "control": [b'{"name": "gain", "value": 1.5}', b"after=1&token=key", b"localhost:80", b"http://localhost"],
 }
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-#include "graph/builder.hpp"
+#include "ir/builder.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "plan/index.hpp"
+#include "ir/index.hpp"
 
 #include <doctest/doctest.h>
 
@@ -6,7 +6,8 @@
 #include <array>
 #include <random>
 
-#include "graph/extent.hpp"
+#include "ir/error.hpp"
+#include "ir/extent.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -72,6 +73,28 @@ TEST_CASE("simplifying never changes an index's value, and its bounds hold") {
     }
     REQUIRE_MESSAGE(agrees, to_string(twin.index));
   }
+}
+
+TEST_CASE("transposes and reshapes of large coprime shapes keep their values") {
+  for (const Sizes& sizes : {Sizes{1200, 4099}, Sizes{2, 2400001}, Sizes{1000003, 999983}, Sizes{3, 1LL << 50}}) {
+    const Sizes turned{sizes[1], sizes[0]};
+    const Point start{sizes[0] - 1, sizes[1] / 3};
+    Indices at{Variable{0, sizes[0]}, Variable{1, sizes[1]}};
+    Point expected = start;
+    for (int round = 0; round < 8; round++) {
+      at = reshape_indices(at, sizes, turned);
+      std::swap(at[0], at[1]);
+      const std::int64_t flat = expected[0] * sizes[1] + expected[1];
+      expected = {flat % sizes[0], flat / sizes[0]};
+      CHECK(evaluate(at[0], start) == expected[0]);
+      CHECK(evaluate(at[1], start) == expected[1]);
+    }
+  }
+}
+
+TEST_CASE("an index past 64 bits is refused") {
+  const Index i = Variable{0, std::int64_t{1} << 40};
+  CHECK_THROWS_AS(i * (std::int64_t{1} << 30), Error);
 }
 
 TEST_CASE("views that undo each other cancel") {

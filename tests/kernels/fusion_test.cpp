@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "codegen/generate.hpp"
 #include "kernels/graphs.hpp"
+#include "target/cuda/codegen/generate.hpp"
 
 namespace wavefuse::core::test {
 namespace {

@@ -1,6 +1,8 @@
 // Graphs that several tests use.
 #pragma once
 
+#include "ir/named_functions.hpp"
+#include "ir/ops/events/pack.hpp"
 #include "kernels/harness.hpp"
 
 namespace wavefuse::core::test {
@@ -31,6 +33,26 @@ inline Graph psd_graph(std::int64_t samples, std::int64_t size, std::int64_t hop
     const NodeId power = b.map(WF_MAP_ABS2, {b.fft(windowed(b, x), FftKind::forward, {1})});
     return times(b, b.reduce(power, ReduceOp::sum, {0}), b.scalar(0.1));
   });
+}
+
+// The sum of every named function, at values between 0 and 1.
+inline Graph functions_graph(DType dtype) {
+  return graph_of([&](Builder& b) {
+    const NodeId x = b.map(WF_MAP_ABS, {b.input(dtype, {333})});
+    NodeId total = x;
+    for (const NamedFunction& function : named_functions())
+      total = b.map(WF_MAP_ADD, {total, b.map(function.op, std::vector(function.arity, x))});
+    return total;
+  });
+}
+
+inline Graph pack_graph(std::int64_t length, DType keep_type) {
+  Graph graph;
+  Builder b(graph);
+  const std::vector inputs{b.input(keep_type, {length}), b.input(DType::complex64, {length, 3}),
+                           b.input(DType::int16, {length})};
+  for (const NodeId result : b.results(b.apply(op::Pack{}, inputs))) b.output(result);
+  return graph;
 }
 
 }  // namespace wavefuse::core::test

@@ -1,5 +1,7 @@
 #include "kernels/harness.hpp"
 
+#include "ir/ops/state.hpp"
+
 #include <dlfcn.h>
 #include <doctest/doctest.h>
 
@@ -9,7 +11,7 @@
 #include <filesystem>
 #include <random>
 
-#include "graph/dispatch.hpp"
+#include "ir/dtype.hpp"
 
 namespace wavefuse::core::test {
 namespace {
@@ -45,9 +47,7 @@ const std::vector<std::unique_ptr<Device>>& devices() {
 
 Device* gpu() {
   Device* const last = devices().back().get();
-  if (last->info().limits.gpu && !is_emulator(*last)) return last;
-  MESSAGE("skipped: this needs a GPU");
-  return nullptr;
+  return last->info().target.gpu && !is_emulator(*last) ? last : nullptr;
 }
 
 std::vector<std::byte> encode(const Values& values, DType dtype) {
@@ -118,6 +118,7 @@ std::vector<Values> run(Device& device, const Graph& graph, const Plan& plan, co
   for (int i = 0; i < (is_emulator(device) ? 1 : 3); i++) executable->run(bindings);
 
   for (std::size_t i = 0; i < inputs.size(); i++) {
+    if (graph[graph.inputs[i]].as<op::State>() != nullptr) continue;  // a run leaves the next value there
     const DType dtype = graph[graph.inputs[i]].dtype;
     CHECK((encode(fetch(bindings.inputs[i], dtype), dtype) == encode(inputs[i], dtype)));
   }
@@ -152,7 +153,7 @@ bool calls_cufft(const Plan& plan) {
 
 void check(const Graph& graph, const Expected& expected) {
   const PlanOptions generated{true, Transforms::generated};
-  DeviceLimits card = typical_gpu(expected.arch);
+  Target card = typical_gpu(expected.arch);
 
   if (expected.cache_bytes > 0) {
     card.cache_bytes = expected.cache_bytes;
@@ -163,7 +164,7 @@ void check(const Graph& graph, const Expected& expected) {
   const std::vector<Values> answers = reference(graph, inputs);
   for (const std::unique_ptr<Device>& device : devices()) {
     for (const PlanOptions& options : {generated, PlanOptions{false}}) {
-      const DeviceLimits& own = device->info().limits;
+      const Target& own = device->info().target;
       // A smaller card than the one that the case is for runs it in its own way.
       const bool can_pose = own.tile_bytes >= card.tile_bytes;
       const Plan plan = make_plan(graph, own.gpu && can_pose ? card : own, options);

@@ -7,9 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "graph/builder.hpp"
+#include "ir/builder.hpp"
 #include "passes/make_plan.hpp"
 #include "plan/backend.hpp"
+#include "target/cuda/codegen/gpu_target.hpp"
 
 namespace wavefuse::core::test {
 
@@ -17,7 +18,7 @@ using Values = std::vector<std::complex<long double>>;
 
 // The CPU, the emulator and a GPU, or those that WAVEFUSE_TEST_DEVICES names among "cpu", "emulator" and "cuda".
 const std::vector<std::unique_ptr<Device>>& devices();
-// Null, with a message, if there is none.
+// Null if there is none.
 Device* gpu();
 
 // Seeded random values for each input, which its dtype holds exactly.

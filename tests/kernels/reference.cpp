@@ -1,7 +1,23 @@
 #include <algorithm>
 #include <numbers>
 
-#include "graph/fold.hpp"
+#include "ir/functions.hpp"
+#include "ir/ops/argmax.hpp"
+#include "ir/ops/constant.hpp"
+#include "ir/ops/convolve.hpp"
+#include "ir/ops/fft.hpp"
+#include "ir/ops/input.hpp"
+#include "ir/ops/iota.hpp"
+#include "ir/ops/map.hpp"
+#include "ir/ops/reduce.hpp"
+#include "ir/ops/views/concat.hpp"
+#include "ir/ops/views/frame.hpp"
+#include "ir/ops/views/gather.hpp"
+#include "ir/ops/views/pad.hpp"
+#include "ir/ops/views/reshape.hpp"
+#include "ir/ops/views/roll.hpp"
+#include "ir/ops/views/slice.hpp"
+#include "ir/ops/views/transpose.hpp"
 #include "kernels/harness.hpp"
 
 namespace wavefuse::core::test {
@@ -75,6 +91,53 @@ Values reduce(Values values, Sizes sizes, const op::Reduce& reduce) {
   return values;
 }
 
+// The first result only: the place of the first largest value. The places must have the values' rank.
+Values search(const Graph& graph, const std::vector<Values>& all, const Node& node) {
+  const Values& values = all[node.args[0]];
+  const Sizes sizes = sizes_of(graph[node.args[0]].shape);
+  const auto broadcast = [&](std::int64_t flat, const Sizes& to) {
+    std::int64_t place = 0;
+    for (std::size_t axis = 0; axis < sizes.size(); axis++)
+      place = place * to[axis] + flat / dense_strides(sizes)[axis] % sizes[axis] % to[axis];
+    return place;
+  };
+  Values places(count_of(node));
+  std::vector<long double> largest(places.size(), -INFINITY);
+  for (std::int64_t flat = 0; flat < std::ssize(values); flat++) {
+    const std::int64_t row = broadcast(flat, sizes_of(node.shape));
+    if (values[flat].real() <= largest[row]) continue;
+    largest[row] = values[flat].real();
+    places[row] = all[node.args[1]][broadcast(flat, sizes_of(graph[node.args[1]].shape))];
+  }
+  return places;
+}
+
+// Each product of a sample and a tap goes where it belongs.
+Values convolve(const Graph& graph, const std::vector<Values>& all, const Node& node) {
+  const Axes& axes = node.as<op::Convolve>()->axes;
+  const std::int64_t up = node.as<op::Convolve>()->up;
+  const std::int64_t down = node.as<op::Convolve>()->down;
+  const Sizes sizes = sizes_of(node.shape);
+  const Sizes signal = sizes_of(graph[node.args[0]].shape);
+  const Sizes taps = sizes_of(graph[node.args[1]].shape);
+  Values result(element_count(sizes));
+  const std::function<void(int, std::int64_t, std::int64_t, std::int64_t)> walk =
+      [&](int axis, std::int64_t sample, std::int64_t tap, std::int64_t place) {
+        if (axis == node.rank()) return void(result[place] += all[node.args[0]][sample] * all[node.args[1]][tap]);
+        const auto next = [&](std::int64_t i, std::int64_t k, std::int64_t n) {
+          walk(axis + 1, sample * signal[axis] + i, tap * taps[axis] + k, place * sizes[axis] + n);
+        };
+        for (std::int64_t n = 0; n < sizes[axis]; n++) {
+          if (!contains(axes, axis)) next(n % signal[axis], n % taps[axis], n);
+          for (std::int64_t k = n * down % up; contains(axes, axis) && k < taps[axis]; k += up) {
+            if (k <= n * down && (n * down - k) / up < signal[axis]) next((n * down - k) / up, k, n);
+          }
+        }
+      };
+  walk(0, 0, 0, 0);
+  return result;
+}
+
 Value element(const Graph& graph, const std::vector<Values>& all, const Node& node, std::int64_t flat, Sizes at) {
   const auto argument = [&](std::size_t which) {
     const Shape& shape = graph[node.args[which]].shape;
@@ -129,6 +192,8 @@ Values evaluate(const Graph& graph, const std::vector<Values>& all, const Node& 
     return transform(all[node.args[0]], sizes_of(graph[node.args[0]].shape), *fft, sizes);
   if (const auto* sum = node.as<op::Reduce>())
     return reduce(all[node.args[0]], sizes_of(graph[node.args[0]].shape), *sum);
+  if (node.as<op::Argmax>() != nullptr) return search(graph, all, node);
+  if (node.as<op::Convolve>() != nullptr) return convolve(graph, all, node);
   Values values(element_count(sizes));
   Sizes at(sizes.size(), 0);
   for (std::int64_t flat = 0; flat < std::ssize(values); flat++) {

@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include "ir/ops/scan.hpp"
 #include "kernels/harness.hpp"
+#include "main/gpu_cases.hpp"
 
 namespace wavefuse::core::test {
 namespace {
@@ -31,7 +33,7 @@ Values filtered(Values x, const Sizes& sizes, int axis, const Sections& sections
 void on_each_device(const Graph& graph, const std::vector<Values>& inputs, const std::function<void(Values)>& test) {
   for (const std::unique_ptr<Device>& device : devices()) {
     INFO(device->info().name);
-    test(run(*device, graph, make_plan(graph, device->info().limits), inputs).front());
+    test(run(*device, graph, make_plan(graph, device->info().target), inputs).front());
   }
 }
 
@@ -47,6 +49,12 @@ TEST_CASE("scans match the difference equation") {
                                             {{3, 5003}, 1, DType::complex64, ringing},
                                             {{2, 2500, 3}, 1, DType::float64, ringing},
                                             {{70, 37}, 0, DType::complex128, running_sum},
+                                            {{300, 40}, 0, DType::float32, ringing},
+                                            {{210, 9001}, 1, DType::float32, running_sum},
+                                            {{5, 3000}, 1, DType::float32, ringing},
+                                            {{9, 200, 2}, 1, DType::complex64, ringing},
+                                            {{3, 700}, 1, DType::float64, Sections(7, {0.2, 0.4, 0.2, 1, -0.5, 0.3})},
+                                            {{1000, 3}, 1, DType::float32, ringing},
                                             {{300, 31}, 1, DType::float32, running_sum}}) {
     const Graph graph = graph_of(
         [&](Builder& b) { return b.scan(b.input(each.dtype, shape_of(each.sizes)), each.axis, each.sections); });
@@ -56,6 +64,17 @@ TEST_CASE("scans match the difference equation") {
       CHECK(relative_error(got, expected) <= (is_double(each.dtype) ? 1e-14 : 1e-7));
     });
   }
+}
+
+TEST_CASE("a scan takes in the maps and views around it") {
+  const Graph graph = graph_of([](Builder& b) {
+    const NodeId x = b.map(WF_MAP_ABS2, {b.transpose(b.input(DType::complex64, {301, 5}), {1, 0})});
+    return b.map(WF_MAP_SQRT, {b.slice(b.scan(x, 1, running_sum), 1, 1, 300)});
+  });
+  CHECK(make_plan(graph, typical_gpu("sm_90")).steps.size() == 1);
+  on_each_device(graph, {Values(1505, {0, 2})}, [](const Values& got) {
+    for (int i = 0; i < 1500; i++) CHECK(got[i].real() == std::sqrt(4.F * static_cast<float>(i % 300 + 2)));
+  });
 }
 
 TEST_CASE("a sample that is not finite spoils only what follows it in its own row") {
@@ -85,10 +104,13 @@ TEST_CASE("a scan starts from its carried state, and leaves the one at its check
   for (const std::int64_t length : {20, 3001}) {
     const std::int64_t checkpoint = length - 7;
     const Graph graph = graph_of([&](Builder& b) {
-      Node scan = b[b.scan(b.input(DType::complex128, {length}), 0, ringing)];
-      std::get<op::Scan>(scan.op).checkpoint = checkpoint;
-      scan.args.push_back(b.input(DType::float64, {12}));
-      return b.add(scan);
+      const NodeId x = b.input(DType::complex128, {length});
+      op::Scan scan = *b[b.scan(x, 0, ringing)].as<op::Scan>();
+      scan.checkpoint = checkpoint;
+      const NodeId state = b.state(b.zeros(DType::float64, {12}), false);
+      const std::vector<NodeId> results = b.results(b.apply(scan, {x, state}));
+      b.carry(state, results[1]);
+      return results[0];
     });
     const Values x = random_inputs(graph).front();
     Values twice(x.begin(), x.begin() + checkpoint);
@@ -103,7 +125,7 @@ TEST_CASE("a scan starts from its carried state, and leaves the one at its check
       const auto output = device->allocate(bytes.size());
       device->upload(bytes, input->span(), {});
       device->upload(zeros, state->span(), {});
-      const auto executable = device->compile(make_plan(graph, device->info().limits), {});
+      const auto executable = device->compile(make_plan(graph, device->info().target), {});
       for (int turn = 0; turn < 2; turn++) executable->run({{input->span(), state->span()}, {output->span()}});
       device->download(output->span(), bytes, {});
       device->synchronize({});
@@ -151,15 +173,17 @@ TEST_CASE("a value that is not finite spoils only its own bin") {
   });
 }
 
-TEST_CASE("binned sums have the same bits on every run of a GPU") {
+#ifdef WAVEFUSE_WITH_CUDA
+GPU_TEST_CASE("binned sums have the same bits on every run of a GPU") {
   Device* const device = gpu();
-  if (device == nullptr) return;
+  REQUIRE(device != nullptr);
   const Graph graph = binned(DType::float64, 1 << 20, 5);
   std::vector<Values> inputs = random_inputs(graph);
   for (std::size_t i = 0; i < inputs[1].size(); i++) inputs[1][i] = static_cast<long double>(i % 5);
-  const Plan plan = make_plan(graph, device->info().limits);
+  const Plan plan = make_plan(graph, device->info().target);
   CHECK((run(*device, graph, plan, inputs) == run(*device, graph, plan, inputs)));
 }
+#endif
 
 }  // namespace
 }  // namespace wavefuse::core::test

@@ -75,7 +75,7 @@ class Draw:
 
     def __init__(self, seed):
         self.seed, self.random, self.noise = seed, random.Random(seed), np.random.default_rng(seed)
-        self.inputs, self.stages, self.values = {}, [], []
+        self.inputs, self.definitions, self.stages, self.values = {}, {}, [], []
         rank = self.choice([1, 1, 2, 2, 2, 3, 4])
         room, shape = self.choice([300, 5000, 5000, 70000]), []
         for _ in range(rank):
@@ -166,6 +166,7 @@ class Draw:
 def config_of(draws):
     return {
         "inputs": {name: entry for draw in draws for name, entry in draw.inputs.items()},
+        "define": {name: entry for draw in draws for name, entry in draw.definitions.items()},
         "stages": [stage for draw in draws for stage in draw.stages],
         "outputs": {value.name: {} for draw in draws for value in draw.outputs},
     }
@@ -173,5 +174,9 @@ def config_of(draws):
 
 def as_yaml(config):
     lines = ["inputs:", *(f"  {name}: {json.dumps(entry)}" for name, entry in config["inputs"].items())]
-    lines += ["stages:", *(f"  - {json.dumps(stage)}" for stage in config["stages"])]
+    lines += [
+        f"define: {json.dumps(config['define'])}",
+        "stages:",
+        *(f"  - {json.dumps(stage)}" for stage in config["stages"]),
+    ]
     return "\n".join([*lines, f"outputs: {json.dumps(config['outputs'])}", ""])

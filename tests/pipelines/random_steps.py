@@ -248,3 +248,40 @@ def cfar(draw, x):
     axes = draw.axes(x)[:2]
     how = {"train": [draw.between(1, 4) for _ in axes], "guard": [draw.between(0, 2) for _ in axes], "axes": axes}
     return Step([{"expr": "1 + abs(_)"}, {"cfar": how}], lambda a: references.cfar(1 + abs(a), **how))
+
+
+@step(3)
+def loop(draw, x):
+    """Any other step that keeps the shape, as a defined stage within a loop."""
+    inner = draw.choice([make for make in STEPS if make is not loop])(draw, x)
+    if not inner or inner.others or inner.dtype or inner.reference(x.exact).shape != x.shape:
+        return None
+    if np.iscomplexobj(inner.reference(x.exact)) != x.is_complex:
+        return None
+    name, times, mixed = f"{draw.new_name()}_round", draw.choice([1, 4, 5, 6, 11]), draw.chance(0.5)
+    draw.definitions[name] = {"stages": inner.stages}
+    body = [name, {"expr": "(_ + u) / (2 + iteration)", "as": "u"}] if mixed else [name]
+
+    def reference(a):
+        for iteration in range(times):
+            a = (inner.reference(a) + a) / (2 + iteration) if mixed else inner.reference(a)
+        return a
+
+    return Step([{"repeat": {"times": times, "stages": body, **({"carry": {"u": "_"}} if mixed else {})}}], reference)
+
+
+@step(2)
+def recurrence(draw, x):
+    axis, pole = draw.axis(x), round(draw.random.uniform(-0.9, 0.9), 2)
+    if x.shape[axis] > 3000:
+        return None
+    lines = [f"y = _ + {pole} * s", "s = y / (1 + abs2(y))"]
+
+    def reference(a):
+        state, rows = 0.25, np.moveaxis(a, axis, 0).copy()
+        for n in range(len(rows)):
+            rows[n] += pole * state
+            state = rows[n] / (1 + abs(rows[n]) ** 2)
+        return np.moveaxis(rows, 0, axis)
+
+    return Step([{"recur": {"state": {"s": 0.25}, "step": lines, "result": "y", "axis": axis}}], reference)

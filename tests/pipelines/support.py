@@ -16,6 +16,7 @@ COMMAND = BUILD / "bin" / "wavefuse"
 CONFIGS = ROOT / "configs"
 EXAMPLE_PLUGINS = BUILD / "examples"
 TEST_PLUGINS = BUILD / "tests" / "plugins"
+RELEASED = BUILD / "tests" / "release"
 SANITIZED = bool(os.environ.get("WAVEFUSE_SANITIZED"))
 
 REAL = [np.float32, np.float64]
@@ -249,3 +250,10 @@ def peak_resident_bytes(*command, cwd):
     )
     words = [sys.executable, "-S", "-c", measure, *map(str, command)]
     return int(subprocess.run(words, cwd=cwd, stdout=subprocess.PIPE, timeout=600, check=True).stdout) * 1024
+
+
+def run_released_program(libraries, folder, device="cpu"):
+    """Runs the program that was linked to version 0.1.0, with the libwavefuse.so in the folder `libraries`."""
+    paths = filter(None, [str(libraries), os.environ.get("LD_LIBRARY_PATH")])
+    command = [RELEASED / "released_program", device, RELEASED / "libreleased_sdk.so"]
+    subprocess.run(command, cwd=folder, env={**os.environ, "LD_LIBRARY_PATH": ":".join(paths)}, check=True)

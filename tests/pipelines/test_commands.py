@@ -3,12 +3,13 @@
 import json
 import os
 import pty
+import re
 import select
 import subprocess
 
 import numpy as np
 from scipy.io import wavfile
-from support import COMMAND, CONFIGS, TEST_PLUGINS, assert_close, noise
+from support import BUILD, COMMAND, CONFIGS, TEST_PLUGINS, assert_close, needs_format, noise
 
 ROUNDTRIP = CONFIGS / "roundtrip.yaml"
 MISBEHAVING = ["--plugins", TEST_PLUGINS / "libmisbehaving.so"]
@@ -156,7 +157,18 @@ def test_only_the_formats_in_use_are_loaded(wavefuse, monkeypatch):
     monkeypatch.setenv("LD_DEBUG", "files")
     loaded = wavefuse.run(chain("fft", source=noise(4), file="y.npy")).stderr
     assert "format_npy" in loaded
-    assert not any(heavy in loaded for heavy in ["libhdf5", "libmatio", "libcairo", "libsndfile", "libcufft"])
+    heavy = ["libhdf5", "libmatio", "libcairo", "libsndfile", "libcfitsio", "libtiff", "libzmq", "libSoapy", "libcufft"]
+    assert not [library for library in heavy if library in loaded]
+
+
+@needs_format("npz")
+def test_a_format_that_lacks_its_library_speaks_only_when_it_is_asked_for(wavefuse, monkeypatch, tmp_path):
+    needed = subprocess.check_output(["ldd", BUILD / "lib/wavefuse/plugins/libwavefuse_format_npz.so"], text=True)
+    (tmp_path / re.search(r"libzip\S+", needed)[0]).write_text("no library")
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path), prepend=os.pathsep)
+    message = wavefuse.run(chain("fft", source=noise(4), file="y.npz"), status=2).stderr
+    assert all(phrase in message for phrase in ["cannot be loaded", "libzip", "install libzip"]), message
+    assert "libzip" not in wavefuse.run(chain("fft", source=noise(4), file="y.unknown"), status=2).stderr
 
 
 def test_progress_shows_on_a_terminal_only(wavefuse):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import scipy.signal
 from references import fm_demod
+from scipy import special
 from support import FLOATING, REAL, Case, noise, wide
 
 SHAPES = [(1,), (3, 7), (2, 1, 600)]

@@ -41,7 +41,7 @@ MISTAKES = {
     "overflowing shape": (config_with(source="{generate: 1, shape: [2**40, 2**40]}"), "3:27", "too large"),
     "rank": (config_with(source=f"{{generate: 1, shape: {[1] * 17}}}"), "3:27", "16 axes"),
     "rate": (config_with(source="{values: [1], rate: 0}"), "3:26", "above 0"),
-    "misspelt random": (config_with(source="{generate: randn, shape: 2}"), "3:17", "'random', or a formula"),
+    "misspelt random": (config_with(source="{generate: randn, shape: 2}"), "3:17", "'random', 'normal', or a formula"),
     "no source": (config_with(source="{}"), "3:3", "-i x=FILE"),
     "missing file": (config_with(source="{file: absent.npy}"), "3:13", "absent.npy': No such file"),
     "unknown extension": (config_with(source="{file: pipeline.yaml}"), "3:13", "cannot tell the format", ".npy"),
@@ -124,6 +124,7 @@ def test_a_format_that_was_left_out_names_its_package(wavefuse, tmp_path):
         (tmp_path / "lib/wavefuse/plugins" / plugin.name).symlink_to(plugin)
     (tmp_path / "bin").mkdir()
     shutil.copy(COMMAND, tmp_path / "bin")
+    shutil.copy(BUILD / "lib/libwavefuse.so.0", tmp_path / "lib")
     for name, package in {"a.WAV": "sndfile", "a.mat": "matio", "a.h5": "hdf5", "a.npz": "zip", "a.png": "png"}.items():
         (tmp_path / name).touch()
         done = subprocess.run([tmp_path / "bin/wavefuse", "info", tmp_path / name], capture_output=True, text=True)

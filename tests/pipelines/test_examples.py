@@ -11,6 +11,7 @@ from support import (
     REAL,
     Case,
     assert_close,
+    needs_format,
     noise,
     wide,
 )
@@ -68,6 +69,7 @@ def test_reverb_takes_any_lengths(backend, config):
 
 
 @pytest.mark.parametrize("config", REVERBS)
+@needs_format("audio")
 def test_reverb_reproduces_the_recording(backend, data, config):
     files = [
         "-i",
@@ -94,6 +96,7 @@ def main_job(data, to_complex):
 
 @pytest.mark.filterwarnings("ignore::scipy.io.wavfile.WavFileWarning")
 @pytest.mark.parametrize("to_complex", ["real_to_complex", "own_real_to_complex"])
+@needs_format("audio")
 def test_the_main_job_matches_scipy(backend, data, to_complex):
     rate, speech = wavfile.read(data / "audio/speech.wav")
     frames = speech[: len(speech) // 4096 * 4096].reshape(-1, 4096) / 32768 * signal.get_window("hann", 4096)
@@ -101,10 +104,12 @@ def test_the_main_job_matches_scipy(backend, data, to_complex):
     assert_close(backend.results(main_job(data, to_complex), ["y"], *WITH_EXAMPLES)[0], expected)
 
 
+@needs_format("audio")
 def test_the_main_job_is_one_upload_one_kernel_and_one_download(wavefuse, data):
     assert counts(wavefuse.explain(main_job(data, "real_to_complex"))) == (1, 1, 1)
 
 
+@needs_format("audio")
 def test_a_plugins_own_kernel_keeps_the_data_on_the_device(wavefuse, data):
     if b"cudaLaunchKernel" not in (EXAMPLE_PLUGINS / "libown_kernels.so").read_bytes():
         pytest.skip("the example was built without nvcc")

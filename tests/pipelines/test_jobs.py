@@ -42,6 +42,7 @@ def test_psd_of_a_recording(backend, data):
     assert psd.max() - np.median(psd) == pytest.approx(45.8, abs=0.05)
 
 
+@needs_format("audio")
 def test_fm_as_it_stands(on_device):
     on_device.run(CONFIGS / "fm.yaml", "-o", "audio=radio.wav")
     rate, audio = wavfile.read(on_device.folder / "radio.wav")

@@ -31,6 +31,13 @@ for each = {{x, real(x), single(x), single(real(x)), complex(randn(5, 6, 3), 1),
 end""")
 
 
+def test_events_have_the_length_that_was_found(octave, device, tmp_path):
+    (tmp_path / "places.yaml").write_text("{inputs: {x: }, stages: [nonzero], outputs: {places: }}")
+    octave(f"""
+assert(wavefuse('places.yaml', [0 3 0; 1 0 2], 'device', '{device}'), int64([0 1 1; 1 0 2]));
+assert(size(wavefuse('places.yaml', zeros(2, 3), 'device', '{device}')), [2 0]);""")
+
+
 def test_several_arguments_results_and_options(octave, tmp_path):
     (tmp_path / "two.yaml").write_text("""
 params: {gain: 1, order: [0, 1, 2]}

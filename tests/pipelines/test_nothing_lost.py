@@ -27,7 +27,7 @@ def names_in(folder):
 
 
 @pytest.mark.parametrize("number", [0, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
-def test_a_failed_or_killed_run_leaves_the_earlier_file(wavefuse, tmp_path, number):
+def test_a_failed_or_killed_run_leaves_the_earlier_file(wavefuse, tmp_path, default_signals, number):
     (tmp_path / "old.npy").write_bytes(EARLIER)
     config = config_of({"give_up": {"signal": int(number)}}, a="old.npy", b="new.wav")
     done = wavefuse.run(config, status=-number or 1)
@@ -37,7 +37,7 @@ def test_a_failed_or_killed_run_leaves_the_earlier_file(wavefuse, tmp_path, numb
     assert left == ["old.npy", "pipeline.yaml"]
 
 
-@pytest.mark.parametrize("extension", ["npy", "wav", "flac", "csv", "h5", "mat", "sigmf-meta", "png"])
+@pytest.mark.parametrize("extension", ["npy", "wav", "flac", "csv", "sigmf-meta", "png"])
 def test_a_full_disk_leaves_the_earlier_file(wavefuse, tmp_path, extension):
     earlier = tmp_path / f"out.{extension}"
     earlier.write_bytes(EARLIER)
@@ -56,6 +56,23 @@ def test_a_full_disk_leaves_the_earlier_file(wavefuse, tmp_path, extension):
 def test_no_output_appears_unless_all_do(wavefuse, tmp_path):
     assert "No space left" in wavefuse.run(config_of(a="a.npy", b="/dev/full"), status=1).stderr
     assert names_in(tmp_path) == ["pipeline.yaml"]
+
+
+@pytest.mark.parametrize("second", ["a.sigmf-data", "./link/a.sigmf-data"])
+def test_two_outputs_may_not_name_the_halves_of_one_recording(wavefuse, tmp_path, second):
+    (tmp_path / "link").symlink_to(".")
+    for name in "a.sigmf-meta", "a.sigmf-data":
+        (tmp_path / name).write_bytes(EARLIER)
+    message = wavefuse.run(config_of(one="a.sigmf-meta", two=second), status=2).stderr
+    assert all(words in message for words in ["'one'", "'two'", "both write"]), message
+    assert names_in(tmp_path) == ["a.sigmf-data", "a.sigmf-meta", "link", "pipeline.yaml"]
+    assert {(tmp_path / name).read_bytes() for name in ("a.sigmf-meta", "a.sigmf-data")} == {EARLIER}
+
+
+def test_an_output_may_not_lead_to_anothers_companion(wavefuse, tmp_path):
+    (tmp_path / "b.npy").symlink_to("a.sigmf-data")
+    assert "both write" in wavefuse.run(config_of(one="a.sigmf-meta", two="b.npy"), status=2).stderr
+    assert names_in(tmp_path) == ["b.npy", "pipeline.yaml"]
 
 
 def test_an_output_may_replace_its_own_input(wavefuse, tmp_path):

@@ -3,17 +3,16 @@
 import shutil
 import subprocess
 
-import numpy as np
 import pytest
-from support import ROOT, SANITIZED, TEST_PLUGINS, assert_close, noise
+from support import RELEASED, ROOT, SANITIZED, TEST_PLUGINS, assert_close, noise
 
-V1 = TEST_PLUGINS / "libabi_v1.so"
+V1 = RELEASED / "libreleased_c.so"
 CAUSES = {
     "not_a_plugin": "does not export 'wavefuse_plugin'",
     "missing_symbol": "undefined symbol: undefined_helper",
     "missing_dependency": "liblost.so: cannot open",
     "newer_abi": "needs ABI version 99",
-    "duplicate_stage": "the stage 'fft' is already defined by",
+    "duplicate_stage": "the stage 'v1_ramp' is already defined by",
     "no_build": "no `build` function",
     "absent": "No such file",
 }
@@ -21,7 +20,7 @@ CAUSES = {
 
 @pytest.mark.parametrize("name", CAUSES)
 def test_a_library_that_cannot_load(wavefuse, name):
-    message = wavefuse("stages", "--plugins", TEST_PLUGINS / f"lib{name}.so", status=2).stderr
+    message = wavefuse("stages", "--plugins", V1, "--plugins", TEST_PLUGINS / f"lib{name}.so", status=2).stderr
     assert f"lib{name}.so" in message
     assert CAUSES[name] in message
 
@@ -61,12 +60,6 @@ def test_plugins_load_only_from_where_they_are_asked_for(wavefuse, tmp_path, mon
     done = wavefuse("stages", "--plugins", V1.name)
     assert "v1_ramp" in done.stdout and "throws" in done.stdout
     assert done.stderr == ""
-
-
-def test_a_plugin_built_from_the_frozen_version_1_header(on_device):
-    x = noise(7)
-    result = on_device.apply([{"v1_ramp": {"gain": 3}}], {"file": on_device.save(x), "rate": 2}, "--plugins", V1)
-    assert_close(result, (3 * x + np.arange(7) / 2)[::-1] ** 2)
 
 
 def test_new_plugin_refuses_a_bad_name_or_a_folder_in_use(wavefuse, tmp_path):

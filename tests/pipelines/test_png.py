@@ -119,3 +119,15 @@ def test_odd_values_still_give_a_frame(wavefuse, x):
 
 def test_a_plot_needs_one_or_two_axes(wavefuse):
     assert "1 or 2 axes" in wavefuse.write(noise((2, 3, 4)), "y.png", status=2)
+
+
+def test_a_format_asks_for_pixels(wavefuse):
+    for shape in [(5, 7), (5, 7, 2), (5, 7, 3), (5, 7, 4)]:
+        x = noise(shape, np.uint8)
+        wavefuse.write(x + 0.25, "y.png", format="ru8")
+        assert_same(np.asarray(Image.open(wavefuse.folder / "y.png")), x)
+    deep = noise((31, 17), np.uint16)
+    wavefuse.write(deep, "y.png", format="ru16_le")
+    np.testing.assert_array_equal(np.asarray(Image.open(wavefuse.folder / "y.png")), deep)
+    assert "clipped" in wavefuse.write(deep, "y.png", format="ru8")
+    assert "this is a plot" in wavefuse.write(deep, "y.png", format="rf32_le")

@@ -1,14 +1,15 @@
 """The Python package, in the build folder."""
 
 import concurrent.futures
-import importlib
+import ctypes
 import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from support import BUILD, CONFIGS, assert_close, noise, wide
+import scipy.signal
+from support import BUILD, CONFIGS, assert_close, assert_same, noise, wide
 
 FILTER = """
 params: {axes: [-1]}
@@ -20,14 +21,6 @@ outputs: {result: }
 
 def filtered(signal, response=2):
     return np.fft.ifft(np.fft.fft(wide(signal)) * response)
-
-
-@pytest.fixture(scope="module")
-def package():
-    if not list((BUILD / "python/wavefuse").glob("_core*.so")):
-        pytest.skip("the Python package was not built: configure with -DWAVEFUSE_PYTHON=ON")
-    sys.path.insert(0, str(BUILD / "python"))
-    return importlib.import_module("wavefuse")
 
 
 def test_the_documented_call(package, device):
@@ -90,7 +83,7 @@ def test_faults_are_exceptions_and_warnings_are_warnings(package):
         pipeline(signl=noise(4))
     with pytest.raises(ValueError, match="'signal' has no source"):
         pipeline()
-    for wrong in np.zeros(4, np.float16), "text", None:
+    for wrong in np.zeros(4, np.longdouble), "text", None:
         with pytest.raises(TypeError):
             pipeline(wrong)
     with pytest.raises(TypeError, match="at most once"):
@@ -134,6 +127,49 @@ wavefuse.Pipeline({str(CONFIGS / "roundtrip.yaml")!r}, device="cpu")()
     assert "libown_fftw.so', which takes the place of" in done.stderr
 
 
+class Elsewhere:
+    """An array that gives one DLPack device type when asked, and another in the tensor that it lends."""
+
+    def __init__(self, said, lent):
+        self.said, self.lent = said, lent
+
+    def __dlpack_device__(self):
+        return self.said, 0
+
+    def __dlpack__(self, **_):
+        capsule = np.ones(8, np.float32).__dlpack__()
+        signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+        tensor = signature(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
+        ctypes.c_int32.from_address(tensor + ctypes.sizeof(ctypes.c_void_p)).value = self.lent
+        return capsule
+
+
+@pytest.mark.parametrize(("said", "lent"), [(4, 4), (10, 10), (14, 14), (1, 10), (1, 2)])
+def test_an_array_on_another_kind_of_device_is_refused(package, said, lent):
+    pipeline = package.Pipeline(FILTER, text=True, device="cpu")
+    for arrays in [Elsewhere(said, lent)], [np.ones(8), Elsewhere(said, lent)]:
+        with pytest.raises(ValueError, match=f"device type {lent}"):
+            pipeline(*arrays)
+
+
+@pytest.mark.parametrize("kind", [1, 3, 11])
+def test_pinned_memory_is_host_memory(package, kind):
+    assert_close(package.Pipeline(FILTER, text=True, device="cpu")(Elsewhere(kind, kind))["result"], np.full(8, 2))
+
+
+def test_a_second_librarys_cuda_array_may_be_freed_on_return(package, gpu):
+    torch, cupy = pytest.importorskip("torch"), pytest.importorskip("cupy")
+    pipeline = package.Pipeline("{inputs: {a, b}, stages: [expr: a + b], outputs: {y}}", text=True)
+    for value in range(4):
+        with torch.cuda.stream(torch.cuda.Stream()), cupy.cuda.Stream(non_blocking=True):
+            ones = torch.ones(1 << 20, device="cuda")
+            torch.cuda._sleep(200_000_000)
+            result = pipeline(ones, cupy.full(1 << 20, value, "float32"))["y"]
+            reused = cupy.full(1 << 20, -99, "float32")
+            assert (result == value + 1).all().item()
+            del reused
+
+
 def test_pytorch_tensors(package, device):
     torch = pytest.importorskip("torch")
     pipeline = package.Pipeline(FILTER, text=True, device=device)
@@ -141,10 +177,26 @@ def test_pytorch_tensors(package, device):
     flat = torch.from_numpy(noise(4 * 4096 + 1)).to(device)
     tensors = [first, second, first, first.conj(), first[::2, 1::2], second.T, flat[:-1].view(4, -1)]
     tensors += [flat[1:].view(4, -1), flat.clone().requires_grad_()[:64]]
-    results = [pipeline(tensor)["result"] for tensor in tensors]
+    with pytest.warns(UserWarning, match="carry none") as caught:
+        results = [pipeline(tensor)["result"] for tensor in tensors]
+    assert sum("carry none" in str(each.message) for each in caught) == 1
     for tensor, result in zip(tensors, results):
         assert result.device == tensor.device
         assert_close(result.cpu().numpy(), filtered(tensor.detach().resolve_conj().cpu().numpy()))
+
+
+def test_pytorch_fills_a_tensor_and_cannot_trace(package, device):
+    torch = pytest.importorskip("torch")
+    pipeline = package.Pipeline(FILTER, text=True, device=device)
+    signal = torch.from_numpy(noise((3, 35), np.complex64)).to(device)
+    target = torch.empty_like(signal)
+    assert pipeline.run({"signal": signal}, out={"result": target})["result"] is target
+    assert_close(target.cpu().numpy(), filtered(signal.cpu().numpy()))
+    for wrong in target.conj(), target.clone().requires_grad_(), target.cpu().numpy():
+        with pytest.raises(package.ConfigError, match="must be a writable array"):
+            pipeline.run({"signal": signal}, out={"result": wrong})
+    with pytest.raises(package.ConfigError, match="use wavefuse.torch"):
+        torch.jit.trace(lambda x: pipeline(x)["result"], signal)
 
 
 def test_pytorch_streams_keep_their_order(package, gpu):
@@ -183,3 +235,18 @@ def test_jax_arrays(package, device, monkeypatch):
     for array, result in zip(arrays, results):
         assert isinstance(result, jax.Array) and result.devices() == array.devices()
         assert_close(np.asarray(result), filtered(np.asarray(array)))
+
+
+def test_events_have_the_length_that_was_found(package, device):
+    config = """
+inputs: {x: }
+stages: [find_peaks: {height: 1, as: [places, heights]}, cumsum: {in: heights, as: sums}]
+outputs: {places, sums, x}"""
+    pipeline = package.Pipeline(config, device=device, text=True)
+    signals = [noise(5003, np.float64, seed) for seed in range(3)] + [np.zeros(5003), noise(10006, np.float64)[::-2]]
+    for x, results in zip(signals, [pipeline(x) for x in signals]):
+        places = scipy.signal.find_peaks(x, height=1)[0]
+        assert_same(results["places"], places)
+        assert_same(results["x"], x)
+        assert_close(results["sums"], x[places].cumsum())
+        assert len(results.axes["places"][0].coords()) == len(places)

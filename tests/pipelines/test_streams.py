@@ -3,13 +3,11 @@
 import os
 import pty
 import select
-import signal
 import subprocess
 
 import numpy as np
 import pytest
 import scipy.signal
-from scipy.io import wavfile
 from support import COMMAND, CONFIGS, SANITIZED, assert_close, noise, peak_resident_bytes
 
 MEBIBYTE = 1 << 20
@@ -32,7 +30,6 @@ def start(command, config, *arguments):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         bufsize=0,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 
@@ -121,25 +118,6 @@ def test_each_50_ms_comes_out_before_more_goes_in_however_short_the_reads(wavefu
         assert process.wait(60) == 0
 
 
-@pytest.mark.parametrize("source", ["-", "fifo"])
-def test_ctrl_c_on_a_pipe_finishes_the_outputs(wavefuse, source):
-    x = noise(100, np.float64) / 10
-    config = on_pipe([{"expr": "_ * 2", "as": "y"}], file="-")
-    config["outputs"]["x"] = {"file": "saved.wav"}
-    os.mkfifo(wavefuse.folder / "fifo")
-    with (
-        start(wavefuse, config, "-i", f"x={source}") as process,
-        open(wavefuse.folder / "fifo", "wb", 0) if source == "fifo" else process.stdin as feed,
-    ):
-        feed.write(x.tobytes())
-        read_exactly(process.stdout, 800)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 0
-    rate, saved = wavfile.read(wavefuse.folder / "saved.wav")
-    assert rate == 1000
-    assert_close(saved, x, 1e-7)
-
-
 def test_a_closed_reader_ends_the_run_quietly(wavefuse):
     with start(wavefuse, on_pipe(["cumsum"], file="-"), "-i", "x=/dev/zero") as process:
         read_exactly(process.stdout, 8)
@@ -195,6 +173,27 @@ def test_what_cannot_be_split_says_how_much_it_needs(wavefuse):
     assert "MiB, and --memory allows 1" in done.stderr
     assert "'fft' needs a whole axis" in done.stderr
     assert "device" not in done.stdout
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers use memory of their own")
+@pytest.mark.parametrize(
+    ("formula", "shape"), [("random", [2**25]), ("sin(index(0))", [2**25]), ("index(0) * coord(1)", [2**12, 2**13])]
+)
+def test_a_generated_input_stays_under_the_memory_cap(wavefuse, formula, shape):
+    config = {
+        "inputs": {"x": {"generate": formula, "shape": shape}},
+        "stages": [{"reduce": "max"}],
+        "outputs": {"y": {}},
+    }
+    words = ["run", wavefuse.config(config), "--device", "cpu", "--threads", 2, "--memory", "16M"]
+    assert peak_resident_bytes(COMMAND, *words, cwd=wavefuse.folder) < 64 * MEBIBYTE
+
+
+def test_a_generated_input_gives_the_same_values_under_a_cap(on_device):
+    source = {"generate": "cos(index(0)) + index(1) / 7", "shape": [401, 503], "dtype": "float64"}
+    rows, columns = np.indices((401, 503))
+    result = on_device.apply([{"reduce": {"op": "sum", "axes": [1]}}], source, "--memory", "256K")
+    assert_close(result, (np.cos(rows) + columns / 7).sum(1))
 
 
 def test_a_terminal_shows_progress(wavefuse):

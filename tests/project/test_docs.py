@@ -1,5 +1,6 @@
 """Each page of the manual works when it is followed from top to bottom."""
 
+import importlib.util
 import os
 import re
 import shutil
@@ -52,6 +53,8 @@ def what_is_lacking(text):
         return "MPI"
     if "cuda:0,1" in text and b"cuda:1" not in subprocess.check_output([BUILD / "bin/wavefuse", "devices"]):
         return "two GPUs"
+    if "import torch" in text and not importlib.util.find_spec("torch"):
+        return "PyTorch"
     return None
 
 

@@ -1,36 +1,46 @@
 """Each folder includes only what the architecture allows."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = {".cpp", ".hpp", ".c", ".h", ".cu", ".cuh"}
 
-# What each folder of core may include, besides itself and whatever those may include.
+# What each folder of core may include, besides itself and whatever those may include. A folder that has no row of its
+# own is part of the one around it.
 CORE = {
     "abi": [],
-    "cache": [],
     "sdk": ["abi"],
-    "graph": ["abi"],
-    "config": ["graph"],
-    "registry": ["config"],
-    "plan": ["graph"],
+    "encoding": ["abi"],
+    "ir": ["encoding"],
+    "frontend/config": ["ir"],
+    "frontend/registry": ["frontend/config"],
+    "frontend/entries": ["frontend/registry"],
+    "plan": ["ir"],
     "passes": ["plan"],
-    "cpu": ["plan", "cache"],
-    "codegen": ["plan"],
-    "cuda": ["codegen", "cache"],
-    "split": ["passes"],
-    "mpi": ["plan"],
-    "runtime": ["registry", "split", "codegen", "cache"],
-    "api": ["runtime"],
+    "passes/split": ["passes"],
+    "target/cache": [],
+    "target/serial": ["plan"],
+    "target/cpu": ["target/serial", "target/cache"],
+    "target/cuda/codegen": ["plan"],
+    "target/cuda": ["target/cuda/codegen", "target/serial", "target/cache"],
+    "cluster/mpi": ["plan"],
+    "io": ["frontend/entries", "plan"],
+    "exec": ["io", "passes", "target/cuda/codegen", "target/cache"],
+    "cluster": ["exec", "passes/split"],
+    "stream": ["cluster"],
+    "report": ["stream"],
+    "api": ["report"],
 }
 # Libraries that only some folders may use.
 LIBRARIES = {
-    r"cuda|cufft|nvrtc|nvtx": {"core/cuda", "tools/bench", "plugins/examples"},
-    r"fftw": {"core/cpu", "tools/bench"},
-    r"yaml-cpp": {"core/config"},
-    r"boost": {"core/registry"},
-    r"mpi": {"core/mpi"},
+    r"cuda|cufft|nvrtc|nvtx": ["core/target/cuda", "tools/bench", "plugins/examples"],
+    r"fftw": ["core/target/cpu", "tools/bench"],
+    r"iconv": ["core/encoding"],
+    r"yaml-cpp": ["core/frontend/config"],
+    r"boost": ["core/frontend/registry"],
+    r"mpi": ["core/cluster/mpi"],
 }
 
 
@@ -38,9 +48,19 @@ def reachable(layer):
     return {layer}.union(*map(reachable, CORE[layer]))
 
 
-def allowed_layers(top, folder):
+def layer_holding(path):
+    """The row of CORE for a path under core, or None."""
+    return next((str(folder) for folder in Path(path).parents if str(folder) in CORE), None)
+
+
+def allowed_layers(path):
+    top = path.parts[0]
+    if path.is_relative_to("tools/cli"):
+        return {"api"}
     if top == "core":
-        return reachable(folder)
+        return reachable(layer_holding(path.relative_to("core")))
+    if path.is_relative_to("plugins/formats"):
+        return reachable("sdk") | reachable("encoding")
     return {"plugins": reachable("sdk"), "tools": reachable("api"), "bindings": {"api"}}[top]
 
 
@@ -48,7 +68,11 @@ def layer_of(header):
     """The folder of core that holds an included header, or None."""
     if header.startswith("wavefuse/"):
         return next(layer for layer in ("abi", "sdk", "api") if (ROOT / "core" / layer / header).exists())
-    return header.split("/")[0] if (ROOT / "core" / header).is_file() else None
+    return layer_holding(header) if (ROOT / "core" / header).is_file() else None
+
+
+def core_sources():
+    return [path.relative_to(ROOT / "core") for path in (ROOT / "core").rglob("*") if path.suffix in SOURCES]
 
 
 def includes():
@@ -60,7 +84,7 @@ def includes():
 
 
 def test_every_folder_of_core_has_a_rule():
-    assert {path.name for path in (ROOT / "core").iterdir()} <= set(CORE)
+    assert not [path for path in core_sources() if layer_holding(path) is None]
 
 
 def test_folders_include_only_the_layers_below():
@@ -69,8 +93,15 @@ def test_folders_include_only_the_layers_below():
     assert not [
         f"{path}: {header}"
         for path, header, layer in found
-        if ".." in header or (layer and layer not in allowed_layers(*path.parts[:2]))
+        if ".." in header or (layer and layer not in allowed_layers(path))
     ]
+
+
+def test_the_command_links_only_the_public_library():
+    lists = (ROOT / "tools/cli/CMakeLists.txt").read_text()
+    linked = " ".join(re.findall(r"target_link_libraries\(wavefuse_cli (.*?)\)", lists, re.DOTALL)).split()
+    assert [name for name in linked if "wavefuse" in name] == ["wavefuse"]
+    assert "PROJECT_SOURCE_DIR" not in lists
 
 
 def test_libraries_stay_in_their_own_folders():
@@ -78,8 +109,25 @@ def test_libraries_stay_in_their_own_folders():
         f"{path}: {header}"
         for path, mark, header in includes()
         for pattern, folders in LIBRARIES.items()
-        if mark == "<" and re.match(pattern, header) and "/".join(path.parts[:2]) not in folders
+        if mark == "<" and re.match(pattern, header) and not any(map(path.is_relative_to, folders))
     ]
+
+
+def test_no_folder_of_core_is_crowded():
+    folders = Counter(path.parent for path in core_sources())
+    assert not {str(folder): count for folder, count in folders.items() if count > 32}
+
+
+def test_each_operation_is_in_the_file_of_its_name():
+    files = list((ROOT / "core/ir/ops").rglob("*.hpp"))
+    assert len(files) > 20
+    for path in files:
+        assert re.findall(r'Traits traits\{"(\w+)"', path.read_text()) == [path.stem]
+
+
+def test_no_pass_asks_whether_it_is_on_a_gpu():
+    passes = (ROOT / "core/passes").rglob("*.[ch]pp")
+    assert not [path.name for path in passes if re.search(r"\.(gpu|arch)\b", path.read_text())]
 
 
 def test_no_two_types_of_the_core_share_a_name():

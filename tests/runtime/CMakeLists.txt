@@ -1,2 +1,2 @@
-wavefuse_test(runtime_test wavefuse_runtime)
+wavefuse_test(runtime_test wavefuse_stream)
 add_dependencies(runtime_test wavefuse_product)

@@ -1,7 +1,7 @@
 #include "config/refusal.hpp"
-#include "runtime/devices.hpp"
-#include "runtime/execute.hpp"
-#include "runtime/job.hpp"
+#include "exec/devices.hpp"
+#include "exec/execute.hpp"
+#include "io/job.hpp"
 
 using namespace wavefuse::core;
 
@@ -36,7 +36,7 @@ TEST_CASE("frame, window, fft and a mean build on an axis of unknown length") {
 }
 
 TEST_CASE("a formula may use an unknown length as a scalar") {
-  const Graph open = open_graph("[expr: _ * index(-1) / size(-1)]");
+  const Graph open = open_graph("[expr: _ * (index(-1) / size(-1))]");
   CHECK(describe(open[open.outputs[0]]) == "float32[?]");
 }
 

@@ -1,1 +1,1 @@
-wavefuse_test(split_test wavefuse_split)
+wavefuse_test(split_test wavefuse_split wavefuse_codegen)

@@ -1,12 +1,13 @@
 // The values that chunks give are tested end to end, in tests/pipelines. These are about what they cost.
-#include "split/chunker.hpp"
+#include "passes/split/chunker.hpp"
+#include "target/cuda/codegen/gpu_target.hpp"
 
 #include <doctest/doctest.h>
 
 #include <set>
 
-#include "graph/builder.hpp"
-#include "split/plan_spread.hpp"
+#include "ir/builder.hpp"
+#include "passes/split/plan_spread.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -68,6 +69,18 @@ TEST_CASE_FIXTURE(Stream, "a custom operation is told where its piece starts, ov
   CHECK(chunk.custom_offsets.at(0) == 995);
 }
 
+TEST_CASE_FIXTURE(Stream, "a long chain of two-pass stages is held, where there is room, and not computed again") {
+  NodeId x = signal;
+  for (int i = 0; i < 30; i++) x = builder.map(WF_MAP_SUBTRACT, {x, builder.reduce(x, ReduceOp::max, {0})});
+  builder.output(x);
+  work.output_slots = {0};
+  const auto passes = [&](std::int64_t memory) {
+    return plan_sweeps(work, {typical_gpu("sm_90"), {}, {{1}}, memory, 1 << 30, 1000}).sweeps.size();
+  };
+  CHECK(passes(1 << 30) == 5);
+  CHECK(passes(300000) == 31);
+}
+
 TEST_CASE("stages between spread transforms run in place, unless they move values") {
   for (const bool moves : {false, true}) {
     Workload work{{}, {0}};
@@ -80,7 +93,7 @@ TEST_CASE("stages between spread transforms run in place, unless they move value
     CHECK(chunks.size() == 4);
     for (const Chunk& chunk : chunks) {
       const auto [input, output] = chunk.share_slots().value();
-      Plan plan = make_plan(chunk.graph, options.limits);
+      Plan plan = make_plan(chunk.graph, options.target);
       CHECK(write_over_input(plan, input, output) == !moves);
       CHECK(plan.arena_bytes == 0);
     }

@@ -2,36 +2,52 @@
 
 #include <fmt/core.h>
 
-namespace wavefuse::cli {
-namespace {
+#include "messages.hpp"
 
-// NAME= may be left out where there is only one entry.
-template <class Entry>
-std::map<std::string, std::string> assignments(const std::vector<std::string>& words, std::string_view usage,
-                                               const std::vector<Entry>& entries) {
-  std::map<std::string, std::string> result;
-  for (const std::string& word : words) {
-    const std::size_t equals = word.find('=');
-    const bool named = equals != std::string::npos;
-    const std::string value = named ? word.substr(equals + 1) : word;
-    if ((!named && entries.size() != 1) || equals == 0 || value.empty()) {
-      core::reject(fmt::format("'{}' is not of the form {}", word, usage));
-    }
-    const std::string name = named ? word.substr(0, equals) : entries.front().name;
-    if (!result.emplace(name, value).second) core::reject(fmt::format("'{}' is given twice, as {}", name, usage));
+namespace wavefuse::cli {
+
+std::pair<std::string, std::string> assignment(const std::string& word, std::string_view usage, bool needs_name) {
+  // An address may hold an equals sign of its own.
+  const std::size_t equals = word.substr(0, word.find("://")).find('=');
+  const bool named = equals != std::string::npos;
+  if ((!named && needs_name) || equals == 0 || equals + 1 == word.size()) {
+    refuse(fmt::format("'{}' is not of the form {}", word, usage));
   }
-  return result;
+  return {named ? word.substr(0, equals) : "", word.substr(equals + 1)};
 }
 
-}  // namespace
+Options options_of(const Arguments& arguments) {
+  Options options{{}, arguments.device, arguments.plugins, arguments.threads, arguments.no_fuse, arguments.tune};
+  for (const std::string& word : arguments.settings) {
+    const auto [entry, added] = options.params.insert(assignment(word, "--set NAME=VALUE", true));
+    if (!added) refuse(fmt::format("'{}' is given twice, as --set NAME=VALUE", entry->first));
+  }
+  return options;
+}
 
-void print_warning(const std::string& message, const core::Location& location) {
-  fmt::print(stderr, "{}\n", core::format_warning(message, location));
+Job job_of(const Arguments& arguments) {
+  Job job(arguments.subject, options_of(arguments));
+  for (const std::string& word : arguments.inputs) {
+    const auto [name, file] = assignment(word, "-i NAME=FILE", false);
+    job.input(name, file);
+  }
+  for (const std::string& word : arguments.outputs) {
+    const auto [name, file] = assignment(word, "-o NAME=FILE", false);
+    job.output(name, file);
+  }
+  job.chunk(arguments.chunk).memory(arguments.memory_bytes);
+  if (arguments.duration) job.duration(*arguments.duration);
+  return job;
 }
 
 void print_json(const Json& json) { fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace)); }
 
-void print_table(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {
+int show(const std::string& report, const Arguments& arguments, void (*print_text)(const Json&)) {
+  arguments.json ? fmt::print("{}\n", report) : print_text(Json::parse(report));
+  return 0;
+}
+
+void print_table(const Rows& rows, std::string_view indent) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -44,36 +60,13 @@ void print_table(const std::vector<std::vector<std::string>>& rows, std::string_
   }
 }
 
-core::Job load_job(const Options& options, const core::Warn& warn) {
-  const auto settings = assignments(options.settings, "--set NAME=VALUE", std::vector<core::InputEntry>());
-  auto recipe = std::make_shared<core::Recipe>(core::load_config(options.subject, settings), options.plugins, warn);
-  core::Replacements replacements{.outputs = assignments(options.outputs, "-o NAME=FILE", recipe->config.outputs)};
-  for (const auto& [name, file] : assignments(options.inputs, "-i NAME=FILE", recipe->config.inputs)) {
-    replacements.inputs[name].file = file;
-  }
-  return {std::move(recipe), std::move(replacements)};
-}
+std::string device_label(const std::string& id, const std::string& name) { return fmt::format("{} ({})", id, name); }
 
-core::Registry load_registry(const Options& options) {
-  std::vector<core::PluginPath> paths;
-  for (const std::string& path : options.plugins) paths.push_back({path, {}});
-  return {paths, print_warning};
-}
-
-core::ExecuteOptions execute_options(const Options& options) {
-  return {.fuse = !options.no_fuse, .tune = options.tune, .check_fit = true};
-}
-
-std::string device_label(const core::DeviceInfo& device) { return fmt::format("{} ({})", device.id, device.name); }
-
-Json array_json(core::DType dtype, const core::Shape& shape) {
-  Json lengths = Json::array();
-  for (const core::Extent& extent : shape) lengths.push_back(extent.known() ? Json(extent.value()) : Json());
-  return {{"shape", lengths}, {"dtype", name_of(dtype)}};
-}
-
-std::string array_text(core::DType dtype, const core::Shape& shape) {
-  return fmt::format("{}{}", name_of(dtype), to_string(shape));
+std::string shape_text(const Json& shape) {
+  std::string lengths;
+  for (const Json& length : shape)
+    lengths.append(lengths.empty() ? "" : ", ").append(length.is_null() ? "?" : length.dump());
+  return "[" + lengths + "]";
 }
 
 }  // namespace wavefuse::cli

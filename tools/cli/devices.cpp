@@ -3,40 +3,27 @@
 #include "common.hpp"
 
 namespace wavefuse::cli {
+namespace {
 
-int devices(const Options& options) {
-  Json json{{"devices", Json::array()}, {"unavailable", Json::object()}};
-  std::vector<std::vector<std::string>> rows;
-  std::string notes;
-  for (const char* name : {"cpu", "cuda"}) {
-    try {
-      core::Backend& backend = core::backend(name);
-      for (const core::DeviceInfo& device : backend.devices()) {
-        const core::DeviceLimits& limits = device.limits;
-        json["devices"].push_back({{"id", device.id},
-                                   {"name", device.name},
-                                   {"memory_bytes", device.memory_bytes},
-                                   {"processors", limits.processors},
-                                   {"arch", limits.gpu ? Json(fmt::format("sm_{}", limits.arch)) : Json()},
-                                   {"libraries", backend.versions()}});
-        rows.push_back({device.id, device.name,
-                        limits.gpu ? fmt::format("sm_{}, {} multiprocessors", limits.arch, limits.processors)
-                                   : fmt::format("{} threads", limits.processors),
-                        core::format_bytes(device.memory_bytes), backend.versions()});
-      }
-    } catch (const core::Error& error) {
-      json["unavailable"][name] = error.what();
-      notes += fmt::format("{} is not available: {}\n{}", name, error.what(),
-                           error.hint.empty() ? "" : "  " + error.hint + "\n");
-    }
+void print_devices(const Json& json) {
+  Rows rows;
+  for (const Json& device : json["devices"]) {
+    const int processors = device["processors"];
+    rows.push_back({device["id"], device["name"],
+                    device["arch"].is_null() ? fmt::format("{} threads", processors)
+                                             : fmt::format("{}, {} multiprocessors", text(device["arch"]), processors),
+                    format_bytes(device["memory_bytes"]), device["libraries"]});
   }
-  if (options.json) {
-    print_json(json);
-  } else {
-    print_table(rows);
-    fmt::print("{}", notes);
+  print_table(rows);
+  for (const auto& each : json["files"].items()) fmt::print("{} is {}\n", each.key(), text(each.value()));
+  for (const auto& each : json["unavailable"].items()) {
+    fmt::print("{} is not available: {}\n", each.key(), text(each.value()));
+    if (json["hints"].contains(each.key())) fmt::print("  {}\n", text(json["hints"][each.key()]));
   }
-  return 0;
 }
+
+}  // namespace
+
+int devices(const Arguments& arguments) { return show(describe_devices(), arguments, print_devices); }
 
 }  // namespace wavefuse::cli

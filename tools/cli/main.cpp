@@ -1,45 +1,50 @@
 // Parses the command line, and turns faults into messages and exit statuses.
 #include <CLI/CLI.hpp>
-#include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "commands.hpp"
-#include "config/diagnostics.hpp"
-#include "runtime/feeds.hpp"
-#include "runtime/pending_file.hpp"
-#include "runtime/team.hpp"
+#include "messages.hpp"
+#include "signals.hpp"
+#include "wavefuse/describe.hpp"
 
 namespace wavefuse::cli {
 namespace {
 
-using Command = int (*)(const Options&);
+using Command = int (*)(const Arguments&);
 
 class CommandLine {
  public:
   CommandLine() {
-    app_.set_version_flag("--version", "wavefuse " WAVEFUSE_VERSION);
+    app_.set_version_flag("--version", "wavefuse " + std::string(version()));
     app_.require_subcommand(0, 1);
     app_.footer("Exit status: 0 done; 1 failed while running; 2 wrong usage, config or input; 3 --verify failed.");
 
     add_pipeline_command("run", "Run a pipeline", run);
     add_pipeline_command("check", "Find a config's faults, without running it or needing a GPU", check);
     CLI::App& explaining = add_pipeline_command("explain", "Show shapes, kernels, transfers and memory", explain);
-    explaining.add_option("--arch", options_.arch, "With --device cuda, plan for this architecture (default sm_90)");
-    explaining.add_option("--emit", options_.emit, "Save the generated CUDA source in this folder")->type_name("DIR");
+    explaining.add_option("--arch", arguments_.arch, "With --device cuda, plan for this architecture (default sm_90)");
+    explaining.add_option("--emit", arguments_.emit, "Save the generated CUDA source in this folder")->type_name("DIR");
+    const auto print_graph = [this](const std::string& pass) { arguments_.graph = pass; };
+    explaining
+        .add_option_function<std::string>("--graph", print_graph, "Print the graph, at the start or after a pass")
+        ->expected(0, 1)
+        ->type_name("[PASS]")
+        ->excludes("--emit");
     add_pipeline_command("bench", "Time a pipeline, with its data resident on the device", bench)
-        .add_option("--runs", options_.runs, "How many runs to time (default: about half a second's worth)")
+        .add_option("--runs", arguments_.runs, "How many runs to time (default: about half a second's worth)")
         ->check(CLI::Range(1, 1'000'000).description(""));
 
     CLI::App& listing = add_command("stages", "List the stages, or document one", stages);
-    listing.add_option("NAME", options_.subject, "A stage");
-    listing.add_flag("--markdown", options_.markdown, "Print the stage reference");
+    listing.add_option("NAME", arguments_.subject, "A stage");
+    listing.add_flag("--markdown", arguments_.markdown, "Print the stage reference");
     add_command("devices", "List the devices", devices);
     CLI::App& describing = add_command("info", "Describe a data file", info);
-    describing.add_option("FILE", options_.subject, "FILE or FILE#SELECT")->required();
-    describing.add_option("--format", options_.format, "The SigMF datatype of a file with no header");
+    describing.add_option("FILE", arguments_.subject, "FILE or FILE#SELECT")->required();
+    describing.add_option("--format", arguments_.format, "The SigMF datatype of a file with no header");
     add_command("schema", "Print a JSON Schema for configs", schema);
     add_command("new-plugin", "Write a plugin project into ./NAME", new_plugin)
-        .add_option("NAME", options_.subject, "The name of its stage")
+        .add_option("NAME", arguments_.subject, "The name of its stage")
         ->required();
   }
 
@@ -50,14 +55,14 @@ class CommandLine {
       return app_.exit(done);
     } catch (const CLI::ParseError& error) {
       if (app_.get_subcommands().empty() && count > 1 && words[1][0] != '-') {
-        core::reject("unknown command '" + std::string(words[1]) + "'", core::suggest(words[1], names_));
+        refuse("unknown command '" + std::string(words[1]) + "'", suggest(words[1], names_));
       }
       const std::string command = app_.get_subcommands().empty() ? "" : app_.get_subcommands()[0]->get_name() + " ";
-      core::reject(error.what(), "see 'wavefuse " + command + "--help'");
+      refuse(error.what(), "see 'wavefuse " + command + "--help'");
     }
-    if (chosen_ != nullptr) return chosen_(options_);
+    if (chosen_ != nullptr) return chosen_(arguments_);
     std::fputs(app_.help().c_str(), stderr);
-    return static_cast<int>(core::Fault::input);
+    return static_cast<int>(Error::Kind::input);
   }
 
  private:
@@ -69,71 +74,73 @@ class CommandLine {
   CLI::App& add_command(const char* name, const char* doc, Command command) {
     names_.emplace_back(name);
     CLI::App& sub = *app_.add_subcommand(name, doc)->callback([this, command] { chosen_ = command; });
-    sub.add_flag("--json", options_.json, "Print JSON on standard output");
-    add_list(sub, "--plugins", options_.plugins, "PATH", "Also load this plugin library or folder");
+    sub.add_flag("--json", arguments_.json, "Print JSON on standard output");
+    add_list(sub, "--plugins", arguments_.plugins, "PATH", "Also load this plugin library or folder");
     return sub;
   }
 
   CLI::App& add_pipeline_command(const char* name, const char* doc, Command command) {
     CLI::App& sub = add_command(name, doc, command);
-    sub.add_option("CONFIG", options_.subject, "The pipeline's YAML file")->required();
-    add_list(sub, "-i,--input", options_.inputs, "NAME=FILE[#SELECT]", "Replace an input; - is standard input");
-    add_list(sub, "-o,--output", options_.outputs, "NAME=FILE", "Write an output here; - is standard output");
-    add_list(sub, "--set", options_.settings, "NAME=VALUE", "Override a parameter");
-    sub.add_option("--device", options_.device, "auto (default), cpu, cuda, cuda:N or cuda:N,M,...");
-    sub.add_option("--threads", options_.threads, "CPU threads (default: all)")
+    sub.add_option("CONFIG", arguments_.subject, "The pipeline's YAML file")->required();
+    add_list(sub, "-i,--input", arguments_.inputs, "NAME=FILE[#SELECT]", "Replace an input; - is standard input");
+    add_list(sub, "-o,--output", arguments_.outputs, "NAME=FILE", "Write an output here; - is standard output");
+    add_list(sub, "--set", arguments_.settings, "NAME=VALUE", "Override a parameter");
+    sub.add_option("--device", arguments_.device, "auto (default), cpu, cuda, cuda:N or cuda:N,M,...");
+    sub.add_option("--threads", arguments_.threads, "CPU threads (default: all)")
         ->check(CLI::Range(1, 4096).description(""));
-    sub.add_flag("--no-fuse", options_.no_fuse, "One kernel or library call for each step");
-    sub.add_flag("--tune", options_.tune, "Time the candidate plans, and remember the fastest");
-    sub.add_option("--chunk", options_.chunk, "Stream this many input samples at a time")
+    sub.add_flag("--no-fuse", arguments_.no_fuse, "One kernel or library call for each step");
+    sub.add_flag("--tune", arguments_.tune, "Time the candidate plans, and remember the fastest");
+    sub.add_option("--chunk", arguments_.chunk, "Stream this many input samples at a time")
         ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""));
-    sub.add_option("--memory", options_.memory_bytes, "Cap working memory, as in 256M")
+    sub.add_option("--memory", arguments_.memory_bytes, "Cap working memory, as in 256M")
         ->transform(CLI::AsSizeValue(false).description(""))
         ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""))
         ->type_name("SIZE");
+    sub.add_option("--duration", arguments_.duration, "End after this many seconds of signal")->type_name("SECONDS");
     if (command == run) {
-      CLI::Option* verify = sub.add_flag("--verify", options_.verify, "Compare with an unfused float64 run on the CPU");
-      sub.add_option("--tolerance", options_.tolerance, "The largest relative error (default 1e-4; 1e-10 in float64)")
+      sub.add_option_function<int>(
+             "--view", [this](int port) { arguments_.view = port; }, "Show the outputs in a browser as they arrive")
+          ->expected(0, 1)
+          ->default_str("0")
+          ->check(CLI::Range(0, 65535).description(""))
+          ->type_name("[PORT]");
+      CLI::Option* verify =
+          sub.add_flag("--verify", arguments_.verify, "Compare with an unfused float64 run on the CPU");
+      sub.add_option("--tolerance", arguments_.tolerance, "The largest relative error (default 1e-4; 1e-10 in float64)")
           ->check(CLI::NonNegativeNumber.description(""))
           ->needs(verify);
+      sub.add_option("--each", arguments_.each, "Run once for each file; {stem} in an output's file is its name")
+          ->type_name("NAME=GLOB");
+      sub.add_flag("--independent", arguments_.independent, "Under mpirun or srun, do not join the other processes");
     }
     return sub;
   }
 
   CLI::App app_{"Runs signal-processing pipelines, fused into few GPU kernels or on the CPU.", "wavefuse"};
-  Options options_;
+  Arguments arguments_;
   std::vector<std::string> names_;
   Command chosen_ = nullptr;
 };
 
-// A live input has no other end than the first Ctrl-C. A reader that has closed its end has all that it wants.
-void end_on_signal(int signal) {
-  if (signal == SIGINT && core::end_pipe()) return;
-  core::remove_pending_files();
-  if (signal == SIGPIPE) _exit(0);
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-int report(const core::Error& error) {
+// The message is empty in a process that leaves the reporting to another.
+int report(const std::string& message, Error::Kind kind = Error::Kind::running) {
   std::fflush(stdout);
-  std::fprintf(stderr, "%s\n", core::format_error(error).c_str());
-  return static_cast<int>(error.fault);
+  if (!message.empty()) std::fprintf(stderr, "%s\n", message.c_str());
+  return static_cast<int>(kind);
 }
 
 int execute_and_report(int count, char** words) {
   try {
     const int status = CommandLine().execute(count, words);
-    if (std::fflush(stdout) != 0) throw core::Error(core::Fault::running, "cannot write to standard output");
-    return status;
-  } catch (const core::ReportedElsewhere& fault) {
-    return fault.status;
-  } catch (const core::Error& error) {
-    return report(error);
+    // After a hang-up there may be no terminal left, but the files are whole.
+    return std::fflush(stdout) == 0 || input_was_ended() ? status
+                                                         : report(error_text("cannot write to standard output"));
+  } catch (const Error& error) {
+    return report(error.what(), error.kind());
   } catch (const std::bad_alloc&) {
-    return report({core::Fault::running, "out of host memory"});
+    return report(error_text("out of host memory"));
   } catch (const std::exception& error) {
-    return report({core::Fault::running, error.what()});
+    return report(error_text(error.what()));
   }
 }
 
@@ -142,11 +149,9 @@ int execute_and_report(int count, char** words) {
 
 int main(int count, char** words) {
   using namespace wavefuse;
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    if (std::signal(signal, cli::end_on_signal) == SIG_IGN && signal != SIGPIPE) std::signal(signal, SIG_IGN);
-  }
-  std::signal(SIGXFSZ, SIG_IGN);  // a write past the limit then fails, and is reported
+  cli::handle_signals();
   const int status = cli::execute_and_report(count, words);
-  core::leave_team();
+  // A plugin's read that could not be cancelled may still hold a lock on a C stream, for which `exit` would wait.
+  if (cli::input_was_ended()) std::_Exit(status);
   return status;
 }

@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "common.hpp"
-#include "registry/library.hpp"
+#include "messages.hpp"
 
 namespace wavefuse::cli {
 namespace {
@@ -17,11 +17,11 @@ constexpr std::array template_files{
 #include "plugin_template.inc"
 };
 
-std::string replaced(std::string text, std::string_view mark, const std::string& value) {
-  for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + value.size())) {
-    text.replace(at, mark.size(), value);
+std::string replaced(std::string words, std::string_view mark, const std::string& value) {
+  for (std::size_t at = words.find(mark); at != std::string::npos; at = words.find(mark, at + value.size())) {
+    words.replace(at, mark.size(), value);
   }
-  return text;
+  return words;
 }
 
 std::string type_name_for(std::string_view name) {
@@ -32,37 +32,40 @@ std::string type_name_for(std::string_view name) {
   return type + "Stage";
 }
 
-void check_plugin_name(const std::string& name, const core::Registry& registry) {
+void check_plugin_name(const std::string& name, const Json& stages) {
   const auto allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   if (name.empty() || std::isalpha(static_cast<unsigned char>(name[0])) == 0 ||
       !std::all_of(name.begin(), name.end(), allowed) || name == "in" || name == "as" || name == "null") {
-    core::reject(fmt::format("'{}' cannot name a stage", name),
-                 "use a letter, then letters, digits and underscores, as in soft_clip");
+    refuse(fmt::format("'{}' cannot name a stage", name),
+           "use a letter, then letters, digits and underscores, as in soft_clip");
   }
-  if (registry.stages().contains(name)) core::reject(fmt::format("there is already a stage named '{}'", name));
+  for (const Json& stage : stages) {
+    if (stage["name"] == name) refuse(fmt::format("there is already a stage named '{}'", name));
+  }
 }
 
 }  // namespace
 
-int new_plugin(const Options& options) {
+int new_plugin(const Arguments& arguments) {
   namespace fs = std::filesystem;
-  const std::string& name = options.subject;
-  check_plugin_name(name, load_registry(options));
+  const std::string& name = arguments.subject;
+  check_plugin_name(name, Json::parse(describe_stages("", options_of(arguments))));
   if (fs::exists(name) && !(fs::is_directory(name) && fs::is_empty(name))) {
-    core::reject(fmt::format("'./{}' already exists", name), "choose another name, or remove it first");
+    refuse(fmt::format("'./{}' already exists", name), "choose another name, or remove it first");
   }
   fs::create_directory(name);
-  const std::string prefix = fs::path(core::modules_folder()).parent_path().parent_path();
+  const std::string prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
   Json files = Json::array();
   for (const TemplateFile& file : template_files) {
     const std::string path = name + "/" + replaced(std::string(file.name), "NAME", name);
-    const std::string text = replaced(replaced(std::string(file.text), "@NAME@", name), "@TYPE@", type_name_for(name));
-    if (!(std::ofstream(path) << replaced(text, "@PREFIX@", prefix) << std::flush)) {
-      throw core::Error(core::Fault::running, fmt::format("cannot write '{}'", path));
+    const std::string source =
+        replaced(replaced(std::string(file.text), "@NAME@", name), "@TYPE@", type_name_for(name));
+    if (!(std::ofstream(path) << replaced(source, "@PREFIX@", prefix) << std::flush)) {
+      throw std::runtime_error(fmt::format("cannot write '{}'", path));
     }
     files.push_back(path);
   }
-  if (options.json) {
+  if (arguments.json) {
     print_json({{"files", files}});
   } else {
     fmt::print(

@@ -2,28 +2,54 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+
 namespace wavefuse::cli {
 namespace {
 
-constexpr std::int64_t most_printed = 1000;
+constexpr std::size_t most_printed = 1000;
 constexpr std::int64_t corner = 3;
 constexpr std::size_t line_width = 100;
 
-std::string value_text(const core::OutputReport& output, std::int64_t flat) {
-  const core::Number number = number_at(output.dtype, output.values->span(), flat);
-  if (number.exact) return to_string(number);
-  const int digits = is_double(output.dtype) ? 15 : 6;
-  const std::string real = fmt::format("{:.{}g}", number.value.real(), digits);
-  return number.complex ? fmt::format("{}{:+.{}g}j", real, number.value.imag(), digits) : real;
+bool has_doubles(const OutputReport& output) {
+  return output.type.dtype == DType::float64 || output.type.dtype == DType::complex128;
 }
 
-void append_text(std::string& text, const core::OutputReport& output, std::size_t axis, std::int64_t flat) {
-  const core::Sizes& sizes = output.sizes;
+template <class Part>
+Json part_at(const std::byte* place) {
+  Part part{};
+  std::memcpy(&part, place, sizeof part);
+  return part;
+}
+
+// A dtype's name tells how to read it. The result is a number, or [real, imaginary].
+Json value_at(const OutputReport& output, std::int64_t flat) {
+  const std::string_view name = name_of(output.type.dtype);
+  const std::size_t size = size_of(output.type.dtype);
+  const std::byte* const place = output.values->data() + flat * size;
+  const auto floating = has_doubles(output) ? part_at<double> : part_at<float>;
+  if (name.starts_with("complex")) return Json::array({floating(place), floating(place + size / 2)});
+  if (name.starts_with("float")) return floating(place);
+  std::int64_t whole = name.starts_with("int") && place[size - 1] >= std::byte{0x80} ? -1 : 0;
+  std::memcpy(&whole, place, size);
+  return whole;
+}
+
+std::string value_text(const OutputReport& output, std::int64_t flat) {
+  const Json value = value_at(output, flat);
+  if (value.is_number_integer()) return value.dump();
+  const int digits = has_doubles(output) ? 15 : 6;
+  if (!value.is_array()) return fmt::format("{:.{}g}", value.get<double>(), digits);
+  return fmt::format("{:.{}g}{:+.{}g}j", value[0].get<double>(), digits, value[1].get<double>(), digits);
+}
+
+void append_text(std::string& text, const OutputReport& output, std::size_t axis, std::int64_t flat) {
+  const std::vector<std::int64_t>& sizes = output.type.shape;
   if (axis == sizes.size()) {
     text += value_text(output, flat);
     return;
   }
-  const bool elide = core::element_count(sizes) > most_printed && sizes[axis] > 2 * corner;
+  const bool elide = output.values->size() / size_of(output.type.dtype) > most_printed && sizes[axis] > 2 * corner;
   text += '[';
   for (std::int64_t i = 0; i < sizes[axis]; ++i) {
     const bool wrap = axis + 1 < sizes.size() || text.size() - (text.rfind('\n') + 1) > line_width;
@@ -42,30 +68,29 @@ Json part_json(double part) {
   return std::isfinite(part) ? Json(part) : Json(std::isnan(part) ? "nan" : part > 0 ? "inf" : "-inf");
 }
 
-Json nested_json(const core::OutputReport& output, std::size_t axis, std::int64_t flat) {
-  if (axis == output.sizes.size()) {
-    const core::Number number = number_at(output.dtype, output.values->span(), flat);
-    if (number.exact) return *number.exact;
-    const Json real = part_json(number.value.real());
-    return number.complex ? Json::array({real, part_json(number.value.imag())}) : real;
+Json nested_json(const OutputReport& output, std::size_t axis, std::int64_t flat) {
+  if (axis == output.type.shape.size()) {
+    const Json value = value_at(output, flat);
+    if (value.is_array()) return Json::array({part_json(value[0]), part_json(value[1])});
+    return value.is_number_integer() ? value : part_json(value);
   }
   Json list = Json::array();
-  const std::int64_t length = output.sizes[axis];
+  const std::int64_t length = output.type.shape[axis];
   for (std::int64_t i = 0; i < length; ++i) list.push_back(nested_json(output, axis + 1, flat * length + i));
   return list;
 }
 
 }  // namespace
 
-std::string values_text(const core::OutputReport& output) {
-  if (output.values->span().empty()) return "[]";
+std::string values_text(const OutputReport& output) {
+  if (output.values->empty()) return "[]";
   std::string text;
   append_text(text, output, 0, 0);
   return text;
 }
 
-Json values_json(const core::OutputReport& output) {
-  return output.values->span().empty() ? Json::array() : nested_json(output, 0, 0);
+Json values_json(const OutputReport& output) {
+  return output.values->empty() ? Json::array() : nested_json(output, 0, 0);
 }
 
 }  // namespace wavefuse::cli

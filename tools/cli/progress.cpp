@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "runtime/samples.hpp"
+#include "wavefuse/describe.hpp"
 
 namespace wavefuse::cli {
 
@@ -26,11 +26,11 @@ void ProgressLine::update(std::string_view activity, std::int64_t done, std::int
     line += fmt::format(" [{:<{}}] {:3.0f}%", std::string(static_cast<int>(share * width), '#'), width, 100 * share);
   const double seconds = std::chrono::duration<double>(now - activity_began_).count();
   if (done > 0 && seconds > 0) {
-    line += fmt::format("  {}/s", core::format_bytes(static_cast<std::int64_t>(static_cast<double>(done) / seconds)));
-    line += total > 0 ? fmt::format("  {:.0f} s left", seconds * (1 - share) / share) : "  " + core::format_bytes(done);
+    line += fmt::format("  {}/s", format_bytes(static_cast<std::int64_t>(static_cast<double>(done) / seconds)));
+    line += total > 0 ? fmt::format("  {:.0f} s left", seconds * (1 - share) / share) : "  " + format_bytes(done);
   }
   // The cursor goes back to the start, so that a warning writes over the line.
-  fmt::print(stderr, "\033[K{}\r", line);
+  std::fprintf(stderr, "\033[K%s\r", line.c_str());
   drawn_ = true;
 }
 

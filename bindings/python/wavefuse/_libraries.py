@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import importlib
+import warnings
 from typing import Any
 
 import numpy as np
 
 from . import _core
+from ._errors import ConfigError
 
 HOST = -1  # in place of a GPU's number
 _DLPACK_GPUS = (2, 13)  # CUDA memory, and managed memory
+_DLPACK_HOSTS = (1, 3, 11)  # plain memory, and what CUDA or ROCm has pinned
 _DEFAULT_STREAM = 1  # DLPack's number for CUDA's stream 0
+_NO_GRADIENTS = "a tensor asks for gradients, but these results carry none: use wavefuse.torch.Pipeline, or detach it"
+_NO_BFLOAT16 = "NumPy has no bfloat16 for this result: convert it to float32"
 
 
 class Library:
@@ -19,6 +24,8 @@ class Library:
 
     def gpu(self, array: Any) -> int:
         kind, number = array.__dlpack_device__()
+        if kind not in _DLPACK_HOSTS + _DLPACK_GPUS:
+            raise ValueError(f"an array must be on the CPU or on a CUDA device, not on DLPack's device type {kind:d}")
         return int(number) if kind in _DLPACK_GPUS else HOST
 
     def stream(self, gpu: int) -> int:
@@ -29,19 +36,42 @@ class Library:
         """The array, ready for work on `stream`. None means this library's own stream."""
         return array.__dlpack__() if gpu == HOST else array.__dlpack__(stream=stream or _DEFAULT_STREAM)
 
+    def dense(self, array: Any) -> Any:
+        """The array in C order, where the library has any other."""
+        return array
+
+    def adopt(self, piece: object, like: Any, gpu: int) -> Any:
+        """A finished result of ours, as an array of this library."""
+        piece = piece if isinstance(piece, np.ndarray) else _Finished(piece, gpu)
+        return like.__array_namespace__().from_dlpack(piece) if hasattr(like, "__array_namespace__") else piece
+
     def run(self, call: _core.Call, outputs: list[_core.Output], like: Any, gpu: int) -> list[Any]:
-        results: list[Any]
-        if gpu == HOST:
-            results = NumPy().run(call, outputs, like, gpu)
-        else:
-            results = [_Finished(capsule, gpu) for capsule in call.run_into_new(gpu)]
-        if not hasattr(like, "__array_namespace__"):
-            return results
-        return [like.__array_namespace__().from_dlpack(result) for result in results]
+        return [self.adopt(piece, like, gpu) for _, piece in call.collect(gpu, 0)]
+
+    def empty(self, output: _core.Output, like: Any) -> Any:
+        raise NotImplementedError  # by each library that has writable arrays
+
+    def is_writable(self, array: Any) -> bool:
+        """Whether `lend` gives the array's own memory, and nothing forbids a change to it."""
+        return False
+
+    def run_into(
+        self, call: _core.Call, outputs: list[_core.Output], out: dict[str, Any], like: Any, gpu: int
+    ) -> list[Any]:
+        for name, array in out.items():
+            if type(library_of(array)) is not type(self) or not self.is_writable(array) or self.gpu(array) != gpu:
+                raise ConfigError(
+                    f"out['{name}'] must be a writable array of NumPy, PyTorch or CuPy, "
+                    "of the same library and on the same device as the first input"
+                )
+        results = [out[output[0]] if output[0] in out else self.empty(output, like) for output in outputs]
+        lent = [self.lend(result, gpu, None) for result in results]
+        call.run_into(lent, gpu, 0 if gpu == HOST else self.stream(gpu))
+        return results
 
 
 class _Finished:
-    """A result on a GPU, for one consumer of DLPack."""
+    """A result, for one consumer of DLPack."""
 
     def __init__(self, capsule: object, gpu: int) -> None:
         self._capsule = capsule
@@ -51,7 +81,7 @@ class _Finished:
         return self._capsule
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _DLPACK_GPUS[0], self._gpu
+        return (_DLPACK_HOSTS[0], 0) if self._gpu == HOST else (_DLPACK_GPUS[0], self._gpu)
 
 
 class NumPy(Library):
@@ -63,14 +93,35 @@ class NumPy(Library):
     def lend(self, array: Any, gpu: int, stream: int | None) -> object:
         array = np.asarray(array)
         if array.dtype.kind not in "biufc":
+            if array.dtype.name == "bfloat16":
+                return _core.as_bfloat16(self.lend(array.view(np.uint16), gpu, stream))
             raise TypeError(f"an input must hold numbers, not {array.dtype}")
+        return array if self._is_plain(array) else array.astype(array.dtype.newbyteorder("="))
+
+    @staticmethod
+    def _is_plain(array: Any) -> bool:
         size = array.itemsize
-        if array.dtype.isnative and array.ctypes.data % size == 0 and all(step % size == 0 for step in array.strides):
-            return array
-        return array.astype(array.dtype.newbyteorder("="))
+        return array.dtype.isnative and not any(offset % size for offset in (array.ctypes.data, *array.strides))
+
+    def dense(self, array: Any) -> Any:
+        return np.asarray(array, order="C")
+
+    def adopt(self, piece: object, like: Any, gpu: int) -> Any:
+        if not isinstance(piece, np.ndarray):
+            raise ConfigError(_NO_BFLOAT16)
+        return piece
+
+    def empty(self, output: _core.Output, like: Any) -> Any:
+        try:
+            return np.empty(output[1], output[2])
+        except TypeError:
+            raise ConfigError(f"{_NO_BFLOAT16}, or import ml_dtypes") from None
+
+    def is_writable(self, array: Any) -> bool:
+        return isinstance(array, np.ndarray) and array.flags.writeable and self._is_plain(array)
 
     def run(self, call: _core.Call, outputs: list[_core.Output], like: Any, gpu: int) -> list[Any]:
-        results = [np.empty(shape, dtype) for _, shape, dtype, _ in outputs]
+        results = [self.empty(output, like) for output in outputs]
         call.run_on_host([result.ctypes.data for result in results])
         return results
 
@@ -95,14 +146,32 @@ class PyTorch(Library):
         return int(self._stream(gpu))
 
     def lend(self, array: Any, gpu: int, stream: int | None) -> object:
+        if self._torch.jit.is_tracing():
+            raise ConfigError("torch.jit.trace would record a constant for this call: use wavefuse.torch.Pipeline")
         if array.requires_grad:
+            if self._torch.is_grad_enabled():
+                warnings.warn(_NO_GRADIENTS, stacklevel=5)
             array = array.detach()
         if array.is_conj() or array.is_neg():
             array = array.resolve_conj().resolve_neg()
         return self._to_dlpack(array) if stream is None else super().lend(array, gpu, stream)
 
+    def dense(self, array: Any) -> Any:
+        return array.contiguous()
+
+    def adopt(self, piece: object, like: Any, gpu: int) -> Any:
+        if isinstance(piece, np.ndarray):
+            return self._torch.from_numpy(piece)
+        return self._torch.from_dlpack(_Finished(piece, gpu))
+
+    def empty(self, output: _core.Output, like: Any) -> Any:
+        return like.new_empty(output[1], dtype=getattr(self._torch, output[2]))
+
+    def is_writable(self, array: Any) -> bool:
+        return not (array.requires_grad or array.is_conj() or array.is_neg())
+
     def run(self, call: _core.Call, outputs: list[_core.Output], like: Any, gpu: int) -> list[Any]:
-        results = [like.new_empty(shape, dtype=getattr(self._torch, dtype)) for _, shape, dtype, _ in outputs]
+        results = [self.empty(output, like) for output in outputs]
         addresses = [result.data_ptr() for result in results]
         if gpu == HOST:
             call.run_on_host(addresses)
@@ -126,9 +195,21 @@ class CuPy(Library):
     def lend(self, array: Any, gpu: int, stream: int | None) -> object:
         return super().lend(array, gpu, -1 if stream is None else stream)  # -1 asks for no waiting
 
-    def run(self, call: _core.Call, outputs: list[_core.Output], like: Any, gpu: int) -> list[Any]:
+    def dense(self, array: Any) -> Any:
+        return self._cupy.ascontiguousarray(array)
+
+    def adopt(self, piece: object, like: Any, gpu: int) -> Any:
+        return self._cupy.from_dlpack(_Finished(piece, gpu))
+
+    def empty(self, output: _core.Output, like: Any) -> Any:
         with like.device:
-            results = [self._cupy.empty(shape, dtype) for _, shape, dtype, _ in outputs]
+            return self._cupy.empty(output[1], output[2])
+
+    def is_writable(self, array: Any) -> bool:
+        return True
+
+    def run(self, call: _core.Call, outputs: list[_core.Output], like: Any, gpu: int) -> list[Any]:
+        results = [self.empty(output, like) for output in outputs]
         call.run_on_device([result.data.ptr for result in results], self.stream(gpu))
         return results
 
@@ -144,6 +225,8 @@ def library_of(array: object) -> Library:
 
 def _new_library(kind: type) -> Library:
     for base in kind.__mro__:
+        if base.__name__ == "Tracer" and base.__module__.startswith("jax."):
+            raise ConfigError("JAX cannot trace this call: use wavefuse.jax.Pipeline")
         if known := _BY_PACKAGE.get(base.__module__.partition(".")[0]):
             return known()
     return Library() if hasattr(kind, "__dlpack__") else NumPy()

@@ -31,7 +31,11 @@ enum class DType : std::uint8_t {
   float32,
   float64,
   complex64,
-  complex128
+  complex128,
+  // Only arrays have these. The first two are computed in float32, and the last, which only inputs have, in float64.
+  float16,
+  bfloat16,
+  uint64
 };
 
 std::size_t size_of(DType dtype);
@@ -114,6 +118,17 @@ class Plan {
   void run_on_device(const std::vector<DevicePointer>& inputs, const std::vector<DevicePointer>& outputs,
                      void* stream = nullptr) const;
 
+  // An output in memory of its own, which lasts as long as a copy of `data` does.
+  struct Result {
+    ArrayType type;
+    std::shared_ptr<const void> data;
+  };
+  // These allocate the outputs, and return when they are there. Only they can run a plan that finds events, in whose
+  // outputs a length that depends on the data is -1.
+  std::vector<Result> collect_on_host(const std::vector<const void*>& inputs) const;
+  std::vector<Result> collect_on_device(const std::vector<DevicePointer>& inputs, void* stream = nullptr) const;
+  bool finds_events() const;
+
   // For callers that have no CUDA runtime of their own. The memory is freed with the last copy of the result.
   std::shared_ptr<const DevicePointer> allocate(std::size_t bytes) const;
   void synchronize(void* stream = nullptr) const;
@@ -126,6 +141,8 @@ class Plan {
   std::shared_ptr<State> state_;
 };
 
+class Stream;
+
 // A config with its plugins loaded. It never writes an output's `file`.
 class Pipeline {
  public:
@@ -137,10 +154,23 @@ class Pipeline {
   std::vector<std::string> output_names() const;
   // The same config and plugins on another device.
   Pipeline on(const std::string& device) const;
+  // The same with some parameters changed.
+  Pipeline with_params(const std::map<std::string, std::string>& params) const;
 
   // `inputs` gives the types of the arrays that will replace the config's own sources. The 16 plans that were asked
   // for last are kept, so asking again is cheap.
   Plan plan(const std::map<std::string, ArrayType>& inputs = {}) const;
+  // These compile nothing. They give that plan's outputs, and the JSON of the command `explain`.
+  std::vector<Port> outputs(const std::map<std::string, ArrayType>& inputs = {}) const;
+  std::string explain(const std::map<std::string, ArrayType>& inputs = {}) const;
+  // The backward pass of that plan. It takes the same inputs, and then the gradient of each output that `gradients`
+  // names, in that map's order, as NAME.grad. It gives the gradient of each input that is `wanted`, in that order.
+  // That of a complex value is dL/d(real) + i dL/d(imag).
+  Plan plan_gradients(const std::map<std::string, ArrayType>& inputs, const std::map<std::string, ArrayType>& gradients,
+                      const std::vector<std::string>& wanted) const;
+  // Starts a run whose `inputs` come in blocks, which wavefuse/stream.hpp describes. Each type is that of any one
+  // block.
+  Stream stream(const std::map<std::string, ArrayType>& inputs) const;
 
   struct State;
 

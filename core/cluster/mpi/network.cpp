@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace wavefuse::core {
 namespace {
@@ -12,7 +13,7 @@ class MpiNetwork final : public Network {
  public:
   MpiNetwork() {
     int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Comm local = MPI_COMM_NULL;
@@ -29,6 +30,19 @@ class MpiNetwork final : public Network {
       post(MPI_Isend, to[peer], peer, requests);
     }
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  }
+
+  std::vector<std::string> gather(const std::string& own) override {
+    const auto length = static_cast<int>(own.size());
+    std::vector<int> lengths(size);
+    MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, MPI_COMM_WORLD);
+    std::vector<int> starts(size + 1);
+    std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
+    std::string bytes(starts.back(), '\0');
+    MPI_Allgatherv(own.data(), length, MPI_BYTE, bytes.data(), lengths.data(), starts.data(), MPI_BYTE, MPI_COMM_WORLD);
+    std::vector<std::string> all(size);
+    for (int peer = 0; peer < size; ++peer) all[peer] = bytes.substr(starts[peer], lengths[peer]);
+    return all;
   }
 
   std::int64_t least(std::int64_t value) override {
@@ -57,6 +71,9 @@ class MpiNetwork final : public Network {
 }  // namespace wavefuse::core
 
 wavefuse::core::Network* wavefuse_network() {
+  int started = 0;
+  MPI_Initialized(&started);
+  if (started != 0) return nullptr;
   static wavefuse::core::MpiNetwork network;
   return &network;
 }

@@ -1,62 +1,20 @@
-#include "config/config.hpp"
+#include "frontend/config/config.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "config/diagnostics.hpp"
-#include "config/limits.hpp"
-#include "config/params.hpp"
-#include "config/text.hpp"
+#include "frontend/config/definitions.hpp"
+#include "frontend/config/diagnostics.hpp"
+#include "frontend/config/limits.hpp"
+#include "frontend/config/params.hpp"
+#include "frontend/config/reading.hpp"
+#include "frontend/config/text.hpp"
 
 namespace wavefuse::core {
 namespace {
 
 using Kind = Yaml::Kind;
-
-// Absent counts as any kind.
-const Yaml& expect(const Yaml& tree, Kind kind, std::string_view what, std::string_view example) {
-  if (!tree || tree.is(kind)) return tree;
-  const bool lacks_space = kind == Kind::map && tree.text.find(':') != std::string::npos;
-  const char* wanted = kind == Kind::map ? "a mapping" : kind == Kind::list ? "a list" : "a single value";
-  reject_at(tree.location(), fmt::format("{} must be {}", what, wanted),
-            lacks_space ? "a colon needs a space after it" : fmt::format("for example, {}", example));
-}
-
-const Yaml& scalar_at(const Yaml& map, std::string_view key, std::string_view example) {
-  return expect(map[key], Kind::scalar, fmt::format("'{}'", key), fmt::format("{}: {}", key, example));
-}
-
-void check_keys(const Yaml& map, const std::vector<std::string>& known, std::string_view where) {
-  for (const Yaml& key : map.keys) {
-    if (std::find(known.begin(), known.end(), key.text) != known.end()) continue;
-    reject_at(key.location(), fmt::format("unknown key '{}' {}", key.text, where), suggest(key.text, known));
-  }
-}
-
-void check_name(const Yaml& name) {
-  if (name.text.empty() || name.text == "_") {
-    reject_at(name.location(), fmt::format("'{}' cannot name a value", name.text), "'_' always means the result above");
-  }
-}
-
-Yaml resolved_path(Yaml path, const Config& config) {
-  if (!path) return path;
-  if (path.text.empty()) reject_at(path.location(), "the path is empty");
-  if (path.overridden) return path;
-  path.text = interpolated(path, config.params);
-  if (path.text != "-" && !path.text.starts_with('/')) path.text.insert(0, config.path, 0, config.path.rfind('/') + 1);
-  return path;
-}
-
-std::vector<Yaml> scalar_list(const Yaml& tree, std::string_view what, std::string_view example) {
-  if (!tree) return {};
-  std::vector<Yaml> list = tree.is(Kind::list) ? tree.items : std::vector{tree};
-  for (const Yaml& item : list) {
-    if (!expect(item, Kind::scalar, what, example)) reject_at(item.location(), fmt::format("{} is empty", what));
-  }
-  return list;
-}
 
 void check_source(const InputEntry& input) {
   const int sources = (input.file ? 1 : 0) + (input.values ? 1 : 0) + (input.generate ? 1 : 0);
@@ -75,12 +33,13 @@ InputEntry read_input(const Yaml& key, const Yaml& entry, const Config& config) 
   check_keys(entry, input_keys(), "in an input");
   InputEntry input{.name = key.text,
                    .location = key.location(),
-                   .file = resolved_path(scalar_at(entry, "file", "data.npy"), config),
+                   .file = resolved_path(scalar_at(entry, "file", "data.npy"), config.path, config.params),
                    .values = entry["values"],
                    .generate = scalar_at(entry, "generate", "random"),
                    .shape = entry["shape"],
                    .seed = scalar_at(entry, "seed", "7"),
                    .rate = scalar_at(entry, "rate", "48000"),
+                   .center = scalar_at(entry, "center", "100e6"),
                    .spacing = entry["spacing"],
                    .select = scalar_at(entry, "select", "strain"),
                    .format = scalar_at(entry, "format", "ci16_le"),
@@ -95,53 +54,6 @@ InputEntry read_input(const Yaml& key, const Yaml& entry, const Config& config) 
   return input;
 }
 
-// Takes `in` and `as`, and returns whether the key was one of them.
-bool read_wiring(const Yaml& key, const Yaml& value, StageEntry& stage) {
-  if (key.text != "in" && key.text != "as") return false;
-  if (key.text == "in" ? !stage.in.empty() : static_cast<bool>(stage.as)) {
-    reject_at(key.location(),
-              fmt::format("duplicate key '{}': it is both beside the stage and among its parameters", key.text));
-  }
-  if (key.text == "in") {
-    stage.in = scalar_list(value, "each name in 'in'", "in: [speech, room]");
-  } else if (expect(value, Kind::scalar, "'as'", "as: spectrum")) {
-    check_name(value);
-    stage.as = value;
-  }
-  return true;
-}
-
-StageEntry read_stage(const Yaml& entry) {
-  const char* const forms = "a stage is 'name', 'name: value' or 'name: {parameter: value}'";
-  if (entry.is(Kind::scalar)) {
-    if (entry.text.find(':') != std::string::npos)
-      reject(fmt::format("'{}' needs a space after its colon", entry.text));
-    return {.name = entry.text, .location = entry.location()};
-  }
-  StageEntry stage;
-  const Yaml* body = nullptr;
-  for (std::size_t i = 0; i < entry.keys.size(); ++i) {
-    const Yaml& key = entry.keys[i];
-    if (read_wiring(key, entry.items[i], stage)) continue;
-    if (body != nullptr) {
-      reject_at(key.location(), fmt::format("unknown key '{}' beside the stage '{}'", key.text, stage.name),
-                "indent a parameter further than the stage's name, and start a new stage with '- '");
-    }
-    stage.name = key.text;
-    stage.location = key.location();
-    body = &entry.items[i];
-  }
-  if (body == nullptr) reject("this entry names no stage", forms);
-  if (!body->is(Kind::map)) stage.primary = *body;
-  for (std::size_t i = 0; i < body->keys.size(); ++i) {
-    if (read_wiring(body->keys[i], body->items[i], stage)) continue;
-    stage.parameters.kind = Kind::map;
-    stage.parameters.keys.push_back(body->keys[i]);
-    stage.parameters.items.push_back(body->items[i]);
-  }
-  return stage;
-}
-
 OutputEntry read_output(const Yaml& key, const Yaml& entry, const Config& config) {
   expect(entry, Kind::map, fmt::format("output '{}'", key.text), key.text + ": {file: result.npy}");
   check_keys(entry, output_keys(), "in an output");
@@ -150,10 +62,11 @@ OutputEntry read_output(const Yaml& key, const Yaml& entry, const Config& config
   return {.name = key.text,
           .location = key.location(),
           .from = scalar_at(entry, "from", "spectrum"),
-          .file = resolved_path(scalar_at(entry, "file", "result.npy"), config),
+          .file = resolved_path(scalar_at(entry, "file", "result.npy"), config.path, config.params),
           .select = scalar_at(entry, "select", "spectrum"),
           .format = scalar_at(entry, "format", "ci16_le"),
-          .print = boolean_named(print.text).value_or(false)};
+          .print = boolean_named(print.text).value_or(false),
+          .annotations = scalar_at(entry, "annotations", "bursts")};
 }
 
 void check_top_level(const Yaml& root) {
@@ -185,12 +98,15 @@ Config parse_config(std::string_view bytes, const std::string& path, const Overr
   const Location top{path, 1, 1};
   at_location(top, [&] { check_top_level(root); });
   Config config{.path = path, .params = read_params(root["params"], overrides)};
+  read_definitions(root, config);
+  // A definition has parameters of its own, which are written out where it is used.
+  for (std::size_t i = 0; i < root.keys.size(); ++i) {
+    if (root.keys[i].text == "define") root.items[i] = {};
+  }
   substitute_params(root, config.params);
   at_location(top, [&] { check_sections(root); });
 
-  for (const Yaml& plugin : scalar_list(root["plugins"], "each entry of 'plugins'", "plugins: [build/libmine.so]")) {
-    config.plugins.push_back(resolved_path(plugin, config));
-  }
+  config.live = read_live(root["live"], config.params);
   ErrorCollector errors;
   const auto read_section = [&](const Yaml& section, auto read, auto& entries) {
     for (std::size_t i = 0; i < section.keys.size(); ++i) {
@@ -224,10 +140,13 @@ std::vector<std::string> dtype_names() {
   return names;
 }
 
-std::vector<std::string> top_level_keys() { return {"version", "params", "plugins", "inputs", "stages", "outputs"}; }
-std::vector<std::string> input_keys() {
-  return {"file", "values", "generate", "shape", "dtype", "seed", "rate", "spacing", "select", "format", "offset"};
+std::vector<std::string> top_level_keys() {
+  return {"version", "params", "live", "plugins", "include", "define", "inputs", "stages", "outputs"};
 }
-std::vector<std::string> output_keys() { return {"from", "file", "select", "format", "print"}; }
+std::vector<std::string> input_keys() {
+  return {"file", "values", "generate", "shape",  "dtype",  "seed",
+          "rate", "center", "spacing",  "select", "format", "offset"};
+}
+std::vector<std::string> output_keys() { return {"from", "file", "select", "format", "annotations", "print"}; }
 
 }  // namespace wavefuse::core

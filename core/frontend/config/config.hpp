@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "config/formula.hpp"
-#include "config/yaml.hpp"
-#include "graph/dtype.hpp"
+#include "frontend/config/formula.hpp"
+#include "frontend/config/yaml.hpp"
+#include "ir/dtype.hpp"
 
 namespace wavefuse::core {
 
@@ -22,6 +22,7 @@ struct InputEntry {
   std::optional<DType> dtype;
   Yaml seed;
   Yaml rate;
+  Yaml center;
   Yaml spacing;
   Yaml select;
   Yaml format;
@@ -32,9 +33,9 @@ struct StageEntry {
   std::string name;
   Location location;
   std::vector<Yaml> in;  // empty for the default
-  Yaml as;
-  Yaml primary;     // from `name: value`
-  Yaml parameters;  // a map, or absent
+  std::vector<Yaml> as;  // a name for each of the first results
+  Yaml primary;          // from `name: value`
+  Yaml parameters;       // a map, or absent
 };
 
 struct OutputEntry {
@@ -45,12 +46,31 @@ struct OutputEntry {
   Yaml select;
   Yaml format;
   bool print = false;
+  Yaml annotations;  // the name of a value
+};
+
+// A parameter that may change during a run.
+struct LiveEntry {
+  Yaml name;
+  Yaml range;  // the least and the greatest value, or absent
+};
+
+// A stage that a config defines. Its parameters are not yet written out.
+struct Definition {
+  Yaml name;
+  std::string doc;
+  Yaml params;  // a map of defaults, where an absent one is required
+  std::vector<Yaml> inputs;
+  std::vector<Yaml> outputs;
+  Yaml stages;
 };
 
 struct Config {
   std::string path;
   Params params;
   std::vector<Yaml> plugins;  // their text is ready to open
+  std::vector<LiveEntry> live;
+  std::map<std::string, Definition> definitions;
   std::vector<InputEntry> inputs;
   std::vector<StageEntry> stages;
   std::vector<OutputEntry> outputs;

@@ -1,12 +1,12 @@
-#include "config/diagnostics.hpp"
+#include "frontend/config/diagnostics.hpp"
 
 #include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 
-#include "config/limits.hpp"
-#include "config/text.hpp"
+#include "frontend/config/limits.hpp"
+#include "frontend/config/text.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -64,6 +64,9 @@ std::string excerpt(const Location& location) {
 std::string format_one(const Error& error) {
   std::string text = fmt::format("{}: error: {}{}", prefix(error.location), error.what(), excerpt(error.location));
   if (!error.hint.empty()) text += "\n  " + error.hint;
+  for (const auto& [name, location] : error.uses) {
+    text += fmt::format("\n{}: note: in '{}', which is used here{}", prefix(location), name, excerpt(location));
+  }
   return text;
 }
 
@@ -101,11 +104,19 @@ std::string suggest(std::string_view wrong, const std::vector<std::string>& name
   constexpr std::size_t longest_compared = 64;
   const std::string word = lower_case(wrong.substr(0, longest_compared));
   const std::string* nearest = nullptr;
-  std::size_t least = word.size() / 3 + 2;
+  std::ptrdiff_t longest_ending = 0;
+  // Two edits turn most short words into other words.
+  std::size_t least = (word.size() < 7 ? 1 : word.size() < 12 ? 2 : 3) + 1;
   for (const std::string& name : names) {
-    const std::size_t distance = edit_distance(word, lower_case(name.substr(0, longest_compared)));
-    if (distance < least && distance < name.size()) {
+    const std::string other = lower_case(name.substr(0, longest_compared));
+    const bool lacks_number = word != other && word == other.substr(0, other.find_last_not_of("0123456789") + 1);
+    const std::size_t distance = lacks_number ? 1 : edit_distance(word, other);
+    // Among equals, the one that ends most alike: 'dft' means 'fft', and not 'dct'.
+    const auto ending = std::mismatch(word.rbegin(), word.rend(), other.rbegin(), other.rend()).first - word.rbegin();
+    const bool wins_tie = nearest != nullptr && distance == least && ending > longest_ending;
+    if ((distance < least || wins_tie) && distance < name.size()) {
       least = distance;
+      longest_ending = ending;
       nearest = &name;
     }
   }

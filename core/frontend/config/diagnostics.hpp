@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graph/error.hpp"
+#include "ir/error.hpp"
 
 namespace wavefuse::core {
 
@@ -34,7 +34,7 @@ class ErrorCollector {
 // Runs `work`, and gives `location` to a fault that has no position.
 void at_location(const Location& location, const std::function<void()>& work);
 
-// "did you mean 'x'?" if a name is near, else the whole list if it is short, else `otherwise`.
+// "did you mean 'x'?" if it is a plausible slip for a name, else the whole list if it is short, else `otherwise`.
 std::string suggest(std::string_view wrong, const std::vector<std::string>& names, std::string otherwise = {});
 std::string joined(const std::vector<std::string>& words, std::string_view separator = ", ");
 std::string lower_case(std::string_view text);

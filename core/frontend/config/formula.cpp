@@ -1,12 +1,12 @@
-#include "config/formula.hpp"
+#include "frontend/config/formula.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstdlib>
 
-#include "config/diagnostics.hpp"
-#include "graph/extent.hpp"
+#include "frontend/config/diagnostics.hpp"
+#include "ir/extent.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -18,6 +18,17 @@ Number next_fast_len(const Number& least, int offset) {
     throw FormulaError(offset, fmt::format("next_fast_len needs a length, not {}", to_string(least)));
   }
   return Number::integer(*length == 0 ? 0 : next_smooth(*length));
+}
+
+// A map or next_fast_len, whose own arguments follow those given.
+std::optional<Number> applied(const Formula& formula, std::vector<Number> arguments, const SizeOf& size_of) {
+  for (const Formula& argument : formula.arguments) {
+    const auto number = evaluate(argument, size_of);
+    if (!number) return std::nullopt;
+    arguments.push_back(*number);
+  }
+  if (formula.kind == Formula::Kind::next_fast_len) return next_fast_len(arguments.front(), formula.offset);
+  return calculate(formula.op, arguments);
 }
 
 }  // namespace
@@ -39,16 +50,13 @@ std::optional<Number> evaluate(const Formula& formula, const SizeOf& size_of) {
     const auto size = size_of ? size_of(formula, axis_argument(formula)) : std::nullopt;
     return size ? std::optional(Number::integer(*size)) : std::nullopt;
   }
-  if (formula.kind != Kind::map && formula.kind != Kind::next_fast_len) return std::nullopt;
-
-  std::vector<Number> arguments;
-  for (const Formula& argument : formula.arguments) {
-    const auto number = evaluate(argument, size_of);
-    if (!number) return std::nullopt;
-    arguments.push_back(*number);
+  if (formula.kind == Kind::map || formula.kind == Kind::next_fast_len) return applied(formula, {}, size_of);
+  if (formula.kind != Kind::chain) return std::nullopt;
+  std::optional<Number> result = evaluate(formula.arguments.front(), size_of);
+  for (std::size_t i = 1; result && i < formula.arguments.size(); ++i) {
+    result = applied(formula.arguments[i], {*result}, size_of);
   }
-  if (formula.kind == Kind::next_fast_len) return next_fast_len(arguments.front(), formula.offset);
-  return calculate(formula.op, arguments);
+  return result;
 }
 
 void within_formula(const Yaml& scalar, const std::function<void()>& work) {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "config/number.hpp"
-#include "config/yaml.hpp"
+#include "frontend/config/number.hpp"
+#include "frontend/config/yaml.hpp"
 
 namespace wavefuse::core {
 
@@ -20,6 +20,7 @@ struct Formula {
     number,
     value,  // the array called `name`, where "_" is the stage's input
     map,    // the WF_MAP_ operation `op`
+    chain,  // its first argument, to which each other one is applied in turn: a map that lacks its own first argument
     index,  // these three ask about the array called `name`; their one argument is the axis
     coord,
     size,
@@ -30,6 +31,7 @@ struct Formula {
   int op = 0;
   Number number;
   std::string name;
+  bool name_implied = false;  // as in coord(-1)
   std::vector<Formula> arguments;
   int offset = 0;  // in the text, in bytes
   int depth = 1;
@@ -43,8 +45,11 @@ class FormulaError : public Error {
   int offset;
 };
 
+using IsValue = std::function<bool(const std::string& name)>;
+
 // Writes out each $parameter, and works out every part that is made of numbers alone.
-Formula parse_formula(std::string_view text, const Params& params);
+// A name for which `is_value` holds comes before a constant such as pi.
+Formula parse_formula(std::string_view text, const Params& params, const IsValue& is_value = {});
 
 // Gives a length, or nothing if it is not known yet.
 using SizeOf = std::function<std::optional<std::int64_t>(const Formula& size, int axis)>;

@@ -7,50 +7,17 @@
 #include <limits>
 #include <numbers>
 
-#include "config/diagnostics.hpp"
-#include "config/formula.hpp"
-#include "config/limits.hpp"
+#include "frontend/config/diagnostics.hpp"
+#include "frontend/config/functions.hpp"
+#include "frontend/config/limits.hpp"
 #include "wavefuse/abi/stage.h"
 
 namespace wavefuse::core {
 namespace {
 
-struct Function {
-  std::string_view name;
-  int op;
-  std::size_t arity = 1;
-  Formula::Kind kind = Formula::Kind::map;
-};
-
-constexpr std::array<Function, 26> functions{{{"abs", WF_MAP_ABS},
-                                              {"abs2", WF_MAP_ABS2},
-                                              {"angle", WF_MAP_ANGLE},
-                                              {"conj", WF_MAP_CONJ},
-                                              {"real", WF_MAP_REAL},
-                                              {"imag", WF_MAP_IMAG},
-                                              {"complex", WF_MAP_COMPLEX, 2},
-                                              {"sqrt", WF_MAP_SQRT},
-                                              {"exp", WF_MAP_EXP},
-                                              {"log", WF_MAP_LOG},
-                                              {"log10", WF_MAP_LOG10},
-                                              {"sin", WF_MAP_SIN},
-                                              {"cos", WF_MAP_COS},
-                                              {"atan2", WF_MAP_ATAN2, 2},
-                                              {"hypot", WF_MAP_HYPOT, 2},
-                                              {"floor", WF_MAP_FLOOR},
-                                              {"ceil", WF_MAP_FLOOR},
-                                              {"round", WF_MAP_ROUND},
-                                              {"min", WF_MAP_MIN, 2},
-                                              {"max", WF_MAP_MAX, 2},
-                                              {"pow", WF_MAP_POWER, 2},
-                                              {"where", WF_MAP_WHERE, 3},
-                                              {"index", 0, 1, Formula::Kind::index},
-                                              {"coord", 0, 1, Formula::Kind::coord},
-                                              {"size", 0, 1, Formula::Kind::size},
-                                              {"next_fast_len", 0, 1, Formula::Kind::next_fast_len}}};
-
 // Shared by a formula and the parameters that it uses.
-struct Budget {
+struct Shared {
+  const IsValue& is_value;
   int terms = 0;
   int nesting = 0;
   std::vector<std::string> open_params;
@@ -69,7 +36,7 @@ void move_to(Formula& formula, int offset) {
 
 class Parser {
  public:
-  Parser(std::string_view text, const Params& params, Budget& budget) : text_(text), params_(params), budget_(budget) {}
+  Parser(std::string_view text, const Params& params, Shared& shared) : text_(text), params_(params), shared_(shared) {}
 
   Formula whole() {
     Formula result = disjunction();
@@ -92,8 +59,8 @@ class Parser {
       fail(fmt::format("the formula is over the limit of {} levels", limit::formula_depth));
   }
   void spend(int terms) {
-    budget_.terms += terms;
-    if (budget_.terms > limit::formula_terms) {
+    shared_.terms += terms;
+    if (shared_.terms > limit::formula_terms) {
       fail(fmt::format("the formula is over the limit of {} terms", limit::formula_terms));
     }
   }
@@ -130,14 +97,30 @@ class Parser {
   template <class... Arguments>
   Formula map(int op, Formula first, Arguments... rest) {
     Formula node{.kind = Formula::Kind::map, .op = op, .offset = first.offset};
-    node.arguments.push_back(std::move(first));
     (node.arguments.push_back(std::move(rest)), ...);
+    if (first.kind == Formula::Kind::map || first.kind == Formula::Kind::chain)
+      return chained(std::move(first), std::move(node));
+    node.arguments.insert(node.arguments.begin(), std::move(first));
     return finished(std::move(node));
   }
+  // However long a + b - c + ... grows, it gets no deeper.
+  Formula chained(Formula first, Formula step) {
+    spend(1);
+    Formula chain{.kind = Formula::Kind::chain, .offset = first.offset, .depth = first.depth};
+    if (first.kind == Formula::Kind::chain) {
+      chain.arguments = std::move(first.arguments);
+    } else {
+      chain.arguments.push_back(std::move(first));
+    }
+    for (const Formula& argument : step.arguments) chain.depth = std::max(chain.depth, argument.depth + 1);
+    check_depth(chain.depth);
+    chain.arguments.push_back(std::move(step));
+    return chain;
+  }
   Formula nested(Formula (Parser::*rule)()) {
-    check_depth(++budget_.nesting);
+    check_depth(++shared_.nesting);
     Formula result = (this->*rule)();
-    --budget_.nesting;
+    --shared_.nesting;
     return result;
   }
 
@@ -155,12 +138,12 @@ class Parser {
 
   // a < b < c means a < b and b < c.
   Formula comparison() {
-    static constexpr std::array<Function, 6> operators{{{"<=", WF_MAP_LESS_EQUAL},
-                                                        {">=", WF_MAP_LESS_EQUAL},
-                                                        {"==", WF_MAP_EQUAL},
-                                                        {"!=", WF_MAP_NOT_EQUAL},
-                                                        {"<", WF_MAP_LESS},
-                                                        {">", WF_MAP_LESS}}};
+    static constexpr std::array<FormulaFunction, 6> operators{{{"<=", WF_MAP_LESS_EQUAL},
+                                                               {">=", WF_MAP_LESS_EQUAL},
+                                                               {"==", WF_MAP_EQUAL},
+                                                               {"!=", WF_MAP_NOT_EQUAL},
+                                                               {"<", WF_MAP_LESS},
+                                                               {">", WF_MAP_LESS}}};
     Formula left = sum();
     std::optional<Formula> chain;
     while (true) {
@@ -217,12 +200,13 @@ class Parser {
       unexpected("a number or a name");
     }
     at_ += name.size();
-    if (special) {
-      using Limits = std::numeric_limits<double>;
-      return number(Number::real(lower_case(name) == "inf" ? Limits::infinity() : Limits::quiet_NaN()), start);
-    }
     if (take("(")) return call(name, start);
-    if (name == "pi") return number(Number::real(std::numbers::pi), start);
+    if (dotted || !shared_.is_value || !shared_.is_value(name)) {
+      using Limits = std::numeric_limits<double>;
+      if (special)
+        return number(Number::real(lower_case(name) == "inf" ? Limits::infinity() : Limits::quiet_NaN()), start);
+      if (name == "pi") return number(Number::real(std::numbers::pi), start);
+    }
     return finished({.kind = Formula::Kind::value, .name = name, .offset = start});
   }
 
@@ -257,7 +241,7 @@ class Parser {
       throw FormulaError(start, fmt::format("unknown parameter '${}'", name),
                          suggest(name, names, "declare it under 'params'"));
     }
-    auto& open = budget_.open_params;
+    auto& open = shared_.open_params;
     if (std::find(open.begin(), open.end(), name) != open.end()) {
       throw FormulaError(start, fmt::format("the parameter '${}' is defined by itself", name));
     }
@@ -266,7 +250,7 @@ class Parser {
     }
     open.push_back(name);
     try {
-      Formula value = Parser(found->second.text, params_, budget_).nested(&Parser::whole);
+      Formula value = Parser(found->second.text, params_, shared_).nested(&Parser::whole);
       open.pop_back();
       move_to(value, start);
       return value;
@@ -278,14 +262,8 @@ class Parser {
   }
 
   Formula call(const std::string& name, int start) {
-    const auto* function = std::find_if(functions.begin(), functions.end(), [&](auto& f) { return f.name == name; });
-    if (function == functions.end()) {
-      std::vector<std::string> names;
-      for (const Function& each : functions) names.emplace_back(each.name);
-      throw FormulaError(start, fmt::format("unknown function '{}'", name),
-                         suggest(name, names, "choose from: " + joined(names)));
-    }
-    Formula node{.kind = function->kind, .op = function->op, .name = "_", .offset = start};
+    const FormulaFunction function = function_named(name, start);
+    Formula node{.kind = function.kind, .op = function.op, .name = "_", .name_implied = true, .offset = start};
     auto& arguments = node.arguments;
     do {
       arguments.push_back(nested(&Parser::disjunction));
@@ -296,15 +274,16 @@ class Parser {
         node.kind == Formula::Kind::index || node.kind == Formula::Kind::coord || node.kind == Formula::Kind::size;
     if (about_array && arguments.size() == 2 && arguments[0].kind == Formula::Kind::value) {
       node.name = arguments[0].name;
+      node.name_implied = false;
       arguments.erase(arguments.begin());
     }
     while ((name == "min" || name == "max") && arguments.size() > 2) {
       arguments[0] = map(node.op, std::move(arguments[0]), std::move(arguments.back()));
       arguments.pop_back();
     }
-    if (arguments.size() != function->arity) {
-      throw FormulaError(start, fmt::format("'{}' takes {} argument{}, not {}", name, function->arity,
-                                            function->arity == 1 ? "" : "s", arguments.size()));
+    if (arguments.size() != function.arity) {
+      throw FormulaError(start, fmt::format("'{}' takes {} argument{}, not {}", name, function.arity,
+                                            function.arity == 1 ? "" : "s", arguments.size()));
     }
     if (name == "ceil") return map(WF_MAP_NEGATE, map(node.op, map(WF_MAP_NEGATE, std::move(arguments[0]))));
     return finished(std::move(node));
@@ -312,15 +291,15 @@ class Parser {
 
   std::string_view text_;
   const Params& params_;
-  Budget& budget_;
+  Shared& shared_;
   std::size_t at_ = 0;
 };
 
 }  // namespace
 
-Formula parse_formula(std::string_view text, const Params& params) {
-  Budget budget;
-  return Parser(text, params, budget).whole();
+Formula parse_formula(std::string_view text, const Params& params, const IsValue& is_value) {
+  Shared shared{is_value};
+  return Parser(text, params, shared).whole();
 }
 
 }  // namespace wavefuse::core

@@ -1,44 +1,17 @@
-#include "config/text.hpp"
+#include "frontend/config/text.hpp"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <memory>
 #include <system_error>
 
-#include "config/diagnostics.hpp"
-#include "config/limits.hpp"
+#include "encoding/text.hpp"
+#include "frontend/config/diagnostics.hpp"
+#include "frontend/config/limits.hpp"
 
 namespace wavefuse::core {
-namespace {
-
-// Without a BOM, the zero half of the first character gives UTF-16 away.
-const char* utf16_order(std::string_view bytes) {
-  if (bytes.size() < 2) return nullptr;
-  if (bytes.starts_with("\xff\xfe") || (bytes[0] != 0 && bytes[1] == 0)) return "UTF-16LE";
-  if (bytes.starts_with("\xfe\xff") || (bytes[0] == 0 && bytes[1] != 0)) return "UTF-16BE";
-  return nullptr;
-}
-
-std::string from_utf16(std::string bytes, const char* encoding, const std::string& file) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  std::string text(2 * bytes.size(), 0);
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t from_left = bytes.size();
-  std::size_t to_left = text.size();
-  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-    iconv(converter, &from, &from_left, &to, &to_left);
-    iconv_close(converter);
-  }
-  if (from_left != 0) reject_at({file}, "the config is neither UTF-8 nor valid UTF-16", "save it as UTF-8 text");
-  text.resize(text.size() - to_left);
-  return text;
-}
-
-}  // namespace
 
 std::string read_config_bytes(const std::string& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
@@ -55,12 +28,9 @@ std::string read_config_bytes(const std::string& path) {
 }
 
 std::string normalized_text(std::string_view bytes, const std::string& file) {
-  std::string decoded;
-  if (const char* encoding = utf16_order(bytes)) {
-    decoded = from_utf16(std::string(bytes), encoding, file);
-    bytes = decoded;
-  }
-  if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
+  // Bytes that are not Unicode stay as they are: a file's name may have them too.
+  const std::optional<std::string> decoded = encoding::to_utf8(bytes, false);
+  if (decoded) bytes = *decoded;
 
   std::string text;
   Location at{file, 1, 1};
@@ -85,6 +55,11 @@ std::string_view line_of(std::string_view text, int line) {
     text.remove_prefix(end + 1);
   }
   return text.substr(0, text.find('\n'));
+}
+
+std::string_view scheme_of(std::string_view path) {
+  const std::size_t end = path.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+-");
+  return end > 0 && end < path.size() && path.substr(end).starts_with("://") ? path.substr(0, end + 3) : "";
 }
 
 }  // namespace wavefuse::core

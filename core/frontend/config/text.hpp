@@ -13,4 +13,7 @@ std::string normalized_text(std::string_view bytes, const std::string& file);
 // Lines count from 1. One past the end is empty.
 std::string_view line_of(std::string_view text, int line);
 
+// The start of an address, such as "udp://". It is empty for a file's path.
+std::string_view scheme_of(std::string_view path);
+
 }  // namespace wavefuse::core

@@ -1,4 +1,4 @@
-#include "config/yaml.hpp"
+#include "frontend/config/yaml.hpp"
 
 #include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
@@ -8,9 +8,9 @@
 #include <map>
 #include <sstream>
 
-#include "config/diagnostics.hpp"
-#include "config/limits.hpp"
-#include "config/text.hpp"
+#include "frontend/config/diagnostics.hpp"
+#include "frontend/config/limits.hpp"
+#include "frontend/config/text.hpp"
 
 namespace wavefuse::core {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graph/error.hpp"
+#include "ir/error.hpp"
 
 namespace wavefuse::core {
 

@@ -1,11 +1,11 @@
-#include "registry/arguments.hpp"
+#include "frontend/registry/arguments.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
 #include <cmath>
 
-#include "config/diagnostics.hpp"
+#include "frontend/config/diagnostics.hpp"
 
 namespace wavefuse::core {
 namespace {

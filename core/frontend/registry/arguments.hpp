@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "config/config.hpp"
-#include "registry/plugin.hpp"
-#include "registry/scope.hpp"
+#include "frontend/config/config.hpp"
+#include "frontend/registry/plugin.hpp"
+#include "frontend/registry/scope.hpp"
 
 namespace wavefuse::core {
 

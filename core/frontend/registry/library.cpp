@@ -1,4 +1,4 @@
-#include "registry/library.hpp"
+#include "frontend/registry/library.hpp"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "graph/error.hpp"
+#include "ir/error.hpp"
 
 namespace wavefuse::core {
 namespace {

@@ -1,14 +1,17 @@
-#include "registry/plugin.hpp"
+#include "frontend/registry/plugin.hpp"
 
 #include <fmt/core.h>
 
+#include <optional>
 #include <set>
 
-#include "graph/error.hpp"
-#include "registry/library.hpp"
+#include "frontend/registry/library.hpp"
+#include "ir/error.hpp"
 
 namespace wavefuse::core {
 namespace {
+
+constexpr int most_results = 1024;
 
 template <class Struct>
 std::vector<Struct> named_list(const Struct* const* list, std::int32_t count, std::string_view what) {
@@ -55,6 +58,27 @@ void check_functions(const wf_format& format) {
   }
 }
 
+// Nothing if the stage or format does not offer it.
+template <class Table, class Owner>
+std::optional<Table> extension_of(const Owner& owner, const char* name) {
+  try {
+    const void* table = owner.extension != nullptr ? owner.extension(name) : nullptr;
+    return table != nullptr ? std::optional(grown(*static_cast<const Table*>(table))) : std::nullopt;
+  } catch (...) {
+    reject(escaped_exception());
+  }
+}
+
+wf_stage_results checked_results(const wf_stage& stage) {
+  const auto results = extension_of<wf_stage_results>(stage, WF_STAGE_RESULTS);
+  if (!results) return {sizeof(wf_stage_results), 1, stage.build};
+  if (results->count < 1 || results->count > most_results || results->build == nullptr) {
+    reject(fmt::format("the extension '{}' of '{}' needs its `size`, a `build` function, and a `count` from 1 to {}",
+                       WF_STAGE_RESULTS, stage.name, most_results));
+  }
+  return *results;
+}
+
 wf_plugin entry_table(const Library& library) {
   if (library.entry == nullptr) {
     reject("it is not a wavefuse plugin: it does not export 'wavefuse_plugin'",
@@ -83,12 +107,15 @@ Plugin load_plugin(const std::string& path, bool built_in) {
   const wf_plugin table = entry_table(library);
   Plugin plugin;
   for (const wf_stage& stage : named_list(table.stages, table.stage_count, "stage")) {
-    plugin.stages.push_back({stage, checked_params(stage), path, library.handle});
+    const bool first_release = table.stages[plugin.stages.size()]->size <= offsetof(wf_stage, extension);
+    plugin.stages.push_back(
+        {stage, checked_params(stage), path, library.handle, checked_results(stage), built_in, first_release});
   }
   for (const wf_format& format : named_list(table.formats, table.format_count, "format")) {
     check_functions(format);
-    plugin.formats.push_back(
-        {format, word_list(format.extensions, format.extension_count, format.name), path, library.handle});
+    plugin.formats.push_back({format, word_list(format.extensions, format.extension_count, format.name), path,
+                              library.handle,
+                              extension_of<wf_format_cancel>(format, WF_FORMAT_CANCEL).value_or(wf_format_cancel{})});
   }
   return plugin;
 }

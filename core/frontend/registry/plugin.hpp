@@ -1,13 +1,11 @@
 // One plugin library's declarations, checked and copied into this build's structs.
 #pragma once
 
-#include <algorithm>
-#include <cstring>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "wavefuse/abi.h"
+#include "frontend/registry/sized.hpp"
 
 namespace wavefuse::core {
 
@@ -16,6 +14,9 @@ struct StageInfo {
   std::vector<wf_param> params;
   std::string file;
   std::shared_ptr<const void> library;
+  wf_stage_results results;  // a stage that does not offer it has a count of 1, and its own `build`
+  bool built_in;
+  bool first_release;  // it was compiled before any struct grew
 };
 
 struct FormatInfo {
@@ -23,6 +24,7 @@ struct FormatInfo {
   std::vector<std::string> extensions;
   std::string file;
   std::shared_ptr<const void> library;
+  wf_format_cancel cancelling;  // its `cancel` is null if the format does not offer it
 };
 
 struct Plugin {
@@ -32,15 +34,6 @@ struct Plugin {
 
 // Rejects with the cause alone: the caller names the file.
 Plugin load_plugin(const std::string& path, bool built_in);
-
-// Copies a struct that starts with its size, and may be older or newer than this build's.
-template <class Struct>
-Struct grown(const Struct& theirs) {
-  Struct ours{};
-  std::memcpy(&ours, &theirs, std::min<std::size_t>(theirs.size, sizeof ours));
-  ours.size = sizeof ours;
-  return ours;
-}
 
 // Words the exception that is being handled, which a plugin should not have let out.
 std::string escaped_exception();

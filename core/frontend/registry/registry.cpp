@@ -1,37 +1,17 @@
-#include "registry/registry.hpp"
+#include "frontend/registry/registry.hpp"
 
 #include <fmt/core.h>
 
-#include <array>
 #include <cstdlib>
 #include <filesystem>
 
-#include "registry/library.hpp"
+#include "frontend/registry/library.hpp"
+#include "frontend/registry/optional_formats.hpp"
 
 namespace wavefuse::core {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Formats that a build may lack, since they need a library.
-struct OptionalFormat {
-  std::string_view extension;
-  std::string_view plugin;  // a part of its file's name
-  std::string_view packages;
-};
-constexpr std::array<OptionalFormat, 7> optional_formats{{{".wav", "audio", "libsndfile1-dev"},
-                                                          {".flac", "audio", "libsndfile1-dev"},
-                                                          {".mat", "mat.", "libmatio-dev"},
-                                                          {".h5", "hdf5", "libhdf5-dev"},
-                                                          {".hdf5", "hdf5", "libhdf5-dev"},
-                                                          {".npz", "npz", "libzip-dev"},
-                                                          {".png", "png", "libpng-dev and libcairo2-dev"}}};
-
-const OptionalFormat* optional_format(std::string_view extension) {
-  const auto* found = std::find_if(optional_formats.begin(), optional_formats.end(),
-                                   [&](const OptionalFormat& each) { return each.extension == extension; });
-  return found == optional_formats.end() ? nullptr : found;
-}
 
 bool name_has(const std::string& path, std::string_view part) {
   return path.find(part, path.rfind('/')) != std::string::npos;
@@ -39,10 +19,8 @@ bool name_has(const std::string& path, std::string_view part) {
 
 // Lower is tried sooner: the plugin that is expected to claim the extension, then those that link nothing.
 int load_order(const std::string& file, std::string_view extension) {
-  const OptionalFormat* expected = optional_format(extension);
-  if (expected != nullptr && name_has(file, fmt::format("_{}", expected->plugin))) return 0;
-  const auto is_it = [&](const OptionalFormat& each) { return name_has(file, fmt::format("_{}", each.plugin)); };
-  return std::any_of(optional_formats.begin(), optional_formats.end(), is_it) ? 2 : 1;
+  const OptionalFormat* own = optional_format_in(file);
+  return own == nullptr ? 1 : own == optional_format_for(extension) ? 0 : 2;
 }
 
 std::string cannot_load(const std::string& file, const Error& error) {
@@ -52,13 +30,17 @@ std::string cannot_load(const std::string& file, const Error& error) {
 }  // namespace
 
 Registry::Registry(const std::vector<PluginPath>& paths, Warn warn) : warn_(std::move(warn)) {
+  std::vector<std::string> installed_by_users;
   for (const std::string& file : libraries_in(modules_folder() + "/plugins")) {
-    if (name_has(file, "format_")) {
+    if (name_has(file, "/libwavefuse_format_")) {
       waiting_formats_.push_back(file);
-    } else {
+    } else if (name_has(file, "/libwavefuse_stages_")) {
       load_file(file, {}, true, false);
+    } else {
+      installed_by_users.push_back(file);
     }
   }
+  for (const std::string& file : installed_by_users) load_file(file, {}, false, false);
   for (const PluginPath& path : paths) load_path(path, true);
 
   const char* variable = secure_getenv("WAVEFUSE_PLUGIN_PATH");
@@ -85,16 +67,14 @@ void Registry::load_file(const std::string& file, const Location& location, bool
     if (seen_.contains(identity)) return;
     Plugin plugin = load_plugin(file, built_in);
     for (const StageInfo& stage : plugin.stages) {
-      if (const auto other = stages_.find(stage.table.name); other != stages_.end()) {
+      if (const auto other = stages_.find(stage.table.name);
+          other != stages_.end() && (built_in || !other->second.built_in)) {
         reject(fmt::format("the stage '{}' is already defined by '{}'", other->first, other->second.file),
                "rename one of the two stages");
       }
     }
     seen_.insert(identity);
-    for (StageInfo& stage : plugin.stages) {
-      const std::string name = stage.table.name;
-      stages_.emplace(name, std::move(stage));
-    }
+    for (StageInfo& stage : plugin.stages) add_stage(std::move(stage));
     formats_.insert(formats_.end(), plugin.formats.begin(), plugin.formats.end());
   } catch (const Error& error) {
     if (must_load) reject_at(location, cannot_load(file, error), error.hint);
@@ -102,9 +82,23 @@ void Registry::load_file(const std::string& file, const Location& location, bool
   }
 }
 
+void Registry::add_stage(StageInfo stage) {
+  const std::string name = stage.table.name;
+  replaced_.insert(stages_.extract(name));
+  stages_.emplace(name, std::move(stage));
+}
+
+const StageInfo& Registry::built_in_stage(std::string_view name) const {
+  const auto found = replaced_.find(name);
+  return found != replaced_.end() ? found->second : stage(name);
+}
+
 const StageInfo& Registry::stage(std::string_view name) const {
   if (const auto found = stages_.find(name); found != stages_.end()) return found->second;
-  std::vector<std::string> names;
+  reject_unknown_stage(name, {});
+}
+
+void Registry::reject_unknown_stage(std::string_view name, std::vector<std::string> names) const {
   for (const auto& each : stages_) names.push_back(each.first);
   reject(fmt::format("unknown stage '{}'", name),
          suggest(name, names, "'wavefuse stages' lists the stages; load a plugin with 'plugins:' or --plugins"));
@@ -117,7 +111,9 @@ void Registry::load_waiting_format() const {
     const Plugin plugin = load_plugin(file, true);
     formats_.insert(formats_.end(), plugin.formats.begin(), plugin.formats.end());
   } catch (const Error& error) {
-    warn_(cannot_load(file, error), {});
+    const OptionalFormat* optional = optional_format_in(file);
+    if (optional == nullptr) return warn_(cannot_load(file, error), {});
+    unloadable_.emplace(optional->plugin, error.what());
   }
 }
 
@@ -134,20 +130,27 @@ const FormatInfo* Registry::find_format(const std::string& extension, bool writi
     if (waiting_formats_.empty()) break;
     load_waiting_format();
   }
-  if (one_way == nullptr) return nullptr;
+  if (one_way == nullptr || extension.ends_with("://")) return nullptr;
   reject(fmt::format("'{}' files can only be {}", extension, writing ? "read" : "written"),
          "a .npy file holds any array");
 }
 
-const FormatInfo* Registry::format_for(const std::string& path, bool writing) const {
-  const std::string extension = lower_case(fs::path(path).extension().string());
+const FormatInfo* Registry::format_for(const std::string& path, std::string_view scheme, bool writing) const {
+  const std::string extension = scheme.empty() ? lower_case(fs::path(path).extension().string()) : std::string(scheme);
   if (extension.empty()) return nullptr;
   const FormatInfo* format = find_format(extension, writing);
-  if (const OptionalFormat* lacking = optional_format(extension); format == nullptr && lacking != nullptr) {
-    reject(fmt::format("'{}' needs the plugin for {} files, which this build lacks", path, extension),
-           fmt::format("install {} and build again", lacking->packages));
+  const OptionalFormat* needed = optional_format_for(extension);
+  if (format != nullptr || needed == nullptr) return format;
+
+  const std::lock_guard lock(mutex_);
+  if (const auto failure = unloadable_.find(needed->plugin); failure != unloadable_.end()) {
+    reject(fmt::format("'{}' needs the plugin for {}, which cannot be loaded: {}", path, extension, failure->second),
+           fmt::format("install {}", needed->packages));
   }
-  return format;
+  const auto claims = [&](const FormatInfo& each) { return std::ranges::count(each.extensions, extension) != 0; };
+  if (std::ranges::any_of(formats_, claims)) return nullptr;
+  reject(fmt::format("'{}' needs the plugin for {}, which this build lacks", path, extension),
+         fmt::format("install {} and build again", needed->packages));
 }
 
 const FormatInfo& Registry::raw_format(bool writing) const {

@@ -1,8 +1,10 @@
-#include "registry/scope.hpp"
+#include "frontend/registry/scope.hpp"
 
 #include <fmt/core.h>
 
-#include "config/diagnostics.hpp"
+#include "frontend/config/diagnostics.hpp"
+#include "frontend/registry/signal_map.hpp"
+#include "frontend/registry/whole_numbers.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -21,20 +23,47 @@ const Formula* first_array(const Formula& formula) {
 }  // namespace
 
 void Scope::define(const std::string& name, NodeId value) {
-  if (!values_.emplace(name, value).second) {
-    reject(fmt::format("the name '{}' is already taken", name), "give each value a name of its own");
+  if (values_.contains(name) && !variables_.contains(name)) {
+    reject(fmt::format("the name '{}' is already taken", name),
+           iteration_ == no_value
+               ? "give each value a name of its own"
+               : fmt::format("give each value a name of its own, or list it in the loop's 'carry', as "
+                             "in 'carry: {{{0}: {0}}}'",
+                             name));
   }
+  replace(name, value);
+}
+
+void Scope::define_variable(const std::string& name, NodeId value) {
+  variables_.insert(name);
+  replace(name, value);
+}
+
+void Scope::replace(const std::string& name, NodeId value) {
+  values_[name] = value;
   names_[value] = name;
+}
+
+Scope Scope::for_round(NodeId iteration) const {
+  Scope body = *this;
+  body.variables_.clear();
+  body.iteration_ = iteration;
+  return body;
 }
 
 NodeId Scope::find(const std::string& name, NodeId current) const {
   if (name == "_" && current != no_value) return current;
   if (const auto found = values_.find(name); found != values_.end()) return found->second;
+  if (is_iteration(name)) return iteration_;
   const std::string message = fmt::format("unknown value '{}'", name);
   if (params_.contains(name)) reject(message, fmt::format("a parameter is written ${}", name));
   std::vector<std::string> names;
   for (const auto& each : values_) names.push_back(each.first);
-  reject(message, suggest(name, names, "a value is an input, or a result that was named above with 'as'"));
+  if (name == "iteration") reject(message, "it counts the rounds within a 'repeat'");
+  std::string hint = suggest(name, names, "a value is an input, or a result that was named above with 'as'");
+  if (iteration_ != no_value)
+    hint += fmt::format("\n  to pass it from round to round, give it a first value, as in 'carry: {{{}: 0}}'", name);
+  reject(message, hint);
 }
 
 const std::string& Scope::name_of(NodeId value) const {
@@ -91,11 +120,21 @@ double Scope::real(const Yaml& scalar, NodeId current) const {
   return value.value.real();
 }
 
-NodeId Scope::array(std::string_view text, NodeId current) const {
-  return build(parse_formula(text, params_), current);
+Formula Scope::parse(std::string_view text) const {
+  return parse_formula(text, params_, [&](const std::string& name) { return has(name); });
 }
 
-NodeId Scope::build(const Formula& formula, NodeId current) const {
+NodeId Scope::applied(const Formula& map, std::vector<NodeId> arguments, NodeId current) const {
+  for (const Formula& argument : map.arguments) arguments.push_back(array(argument, current));
+  const NodeId result = signal_map(builder_, map.op, arguments);
+  const auto rounds = [&](NodeId x) { return rounds_in_single(builder_.graph(), x); };
+  if (!is_double(builder_[result].dtype) && std::ranges::any_of(arguments, rounds)) {
+    builder_.warn(rounding_warning("put 'convert: float64' first"));
+  }
+  return result;
+}
+
+NodeId Scope::array(const Formula& formula, NodeId current) const {
   switch (formula.kind) {
     case Kind::number:
       return formula.number.complex ? builder_.scalar(formula.number.value)
@@ -115,12 +154,13 @@ NodeId Scope::build(const Formula& formula, NodeId current) const {
       return builder_.scalar(value->value.real());
     }
     case Kind::map:
+      return applied(formula, {}, current);
+    case Kind::chain:
       break;
   }
-  std::vector<NodeId> arguments;
-  arguments.reserve(formula.arguments.size());
-  for (const Formula& argument : formula.arguments) arguments.push_back(build(argument, current));
-  return builder_.map(formula.op, arguments);
+  NodeId result = array(formula.arguments.front(), current);
+  for (std::size_t i = 1; i < formula.arguments.size(); ++i) result = applied(formula.arguments[i], {result}, current);
+  return result;
 }
 
 }  // namespace wavefuse::core

@@ -4,10 +4,11 @@
 #include <exception>
 #include <map>
 
-#include "config/diagnostics.hpp"
-#include "registry/arguments.hpp"
-#include "registry/registry.hpp"
-#include "registry/scope.hpp"
+#include "frontend/config/diagnostics.hpp"
+#include "frontend/registry/arguments.hpp"
+#include "frontend/registry/oscillators.hpp"
+#include "frontend/registry/registry.hpp"
+#include "frontend/registry/scope.hpp"
 
 namespace wavefuse::core {
 
@@ -16,14 +17,17 @@ struct BuildContext {
   Graph& graph;
   Scope& scope;
   const Registry& registry;
+  Oscillators& oscillators;
   std::function<void(const std::string&)> warn;
-  std::vector<Extent> symbols;  // wf_extent::symbol n stands for entry n - 1
-  int depth = 0;                // of stages that call stages
+  std::vector<Extent> symbols;            // wf_extent::symbol n stands for entry n - 1
+  std::vector<const StageInfo*> callers;  // the stages that are building, outermost first
+  bool computed = false;                  // the config's present stage has done more than move elements
 };
 
-// Checks the number of inputs, and runs the stage. A fault names the stage.
-NodeId call_stage(BuildContext& context, const StageInfo& stage, const std::vector<NodeId>& inputs,
-                  const Arguments& arguments);
+// Checks the numbers of inputs and results, runs the stage, and gives its first `count` results. A fault names the
+// stage.
+std::vector<NodeId> call_stage(BuildContext& context, const StageInfo& stage, const std::vector<NodeId>& inputs,
+                               const Arguments& arguments, int count);
 
 // What a wf_context points to, while a stage builds.
 struct StageCall {
@@ -35,8 +39,10 @@ struct StageCall {
 
   // Rejects a handle that the builder never gave out.
   NodeId node(wf_array handle) const;
+  // Blames the plugin.
+  [[noreturn]] void invalid(std::string_view what) const;
+  // The stage that this one means by a name.
+  const StageInfo& callee(std::string_view name) const;
 };
-
-wf_builder builder_table(StageCall& call);
 
 }  // namespace wavefuse::core

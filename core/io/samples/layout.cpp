@@ -1,13 +1,12 @@
-#include "runtime/layout.hpp"
+#include "io/samples/layout.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <numeric>
 
-#include "config/diagnostics.hpp"
+#include "encoding/datatype.hpp"
+#include "frontend/config/diagnostics.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -26,30 +25,13 @@ wf_layout plain_layout(DType dtype, const Shape& shape) {
 }
 
 void set_datatype(wf_layout& layout, std::string_view datatype) {
-  constexpr std::array<std::pair<std::string_view, DType>, 8> elements{{{"i8", DType::int8},
-                                                                        {"u8", DType::uint8},
-                                                                        {"i16", DType::int16},
-                                                                        {"u16", DType::uint16},
-                                                                        {"i32", DType::int32},
-                                                                        {"u32", DType::uint32},
-                                                                        {"f32", DType::float32},
-                                                                        {"f64", DType::float64}}};
-  std::string name = lower_case(datatype);
-  if (name.ends_with("_le") || name.ends_with("_be")) name.resize(name.size() - 3);
-  if (name.size() > 1 && name[1] == 's') name[1] = 'i';
-  const auto* element = std::find_if(elements.begin(), elements.end(), [&](const auto& each) {
-    return (name.starts_with('c') || name.starts_with('r')) && name.substr(1) == each.first;
-  });
-  if (element == elements.end()) {
-    reject(fmt::format("unknown format '{}'", datatype), "use a SigMF datatype, such as cu8, ci16_le or rf32_le");
-  }
-  const bool integer = is_integer(element->second);
-  const double full_scale = std::ldexp(1, static_cast<int>(8 * size_of(element->second)) - 1);
-  layout.dtype = static_cast<wf_dtype>(element->second);
-  layout.pairs = name[0] == 'c' ? 1 : 0;
-  layout.scaled = integer ? 1 : 0;
-  layout.scale = integer ? 1 / full_scale : 1;
-  layout.offset = name[1] == 'u' ? full_scale : 0;
+  const auto type = encoding::parse_datatype(std::string(datatype));
+  if (!type) reject(fmt::format("unknown format '{}'", datatype), encoding::datatype_hint);
+  layout.dtype = type->element.dtype;
+  layout.pairs = type->complex ? 1 : 0;
+  layout.scaled = is_integer(element_type(layout)) ? 1 : 0;
+  layout.scale = type->element.scale();
+  layout.offset = type->element.offset();
 }
 
 void check_layout(const wf_layout& layout) {
@@ -91,8 +73,12 @@ Shape stored_shape(const wf_layout& layout, const Shape& logical) {
   return shape;
 }
 
+std::int64_t bytes_per_value(const wf_layout& layout) {
+  return size_of(element_type(layout)) * (layout.pairs != 0 ? 2 : 1);
+}
+
 std::int64_t bytes_per_index(const wf_layout& layout, int axis) {
-  std::int64_t bytes = size_of(element_type(layout)) * (layout.pairs != 0 ? 2 : 1);
+  std::int64_t bytes = bytes_per_value(layout);
   for (int other = 0; other < layout.rank; ++other) bytes *= other == axis ? 1 : layout.shape[other];
   return bytes;
 }

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "graph/builder.hpp"
+#include "ir/builder.hpp"
 #include "wavefuse/abi/format.h"
 
 namespace wavefuse::core {
@@ -21,6 +21,7 @@ DType logical_dtype(const wf_layout& layout);
 // The stored array as a buffer: axes from slowest to fastest, then one of length 2 for pairs of integers.
 DType stored_dtype(const wf_layout& layout);
 Shape stored_shape(const wf_layout& layout, const Shape& logical);
+std::int64_t bytes_per_value(const wf_layout& layout);
 // The bytes in one index of a logical axis. For rank 0, the one value's.
 std::int64_t bytes_per_index(const wf_layout& layout, int axis);
 // 0 for rank 0.

@@ -1,11 +1,11 @@
-#include "runtime/samples.hpp"
+#include "io/samples/samples.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
 
-#include "graph/error.hpp"
+#include "ir/error.hpp"
 
 namespace wavefuse::core {
 namespace {

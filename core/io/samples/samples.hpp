@@ -1,8 +1,8 @@
 // Reading and converting samples in host memory.
 #pragma once
 
-#include "config/number.hpp"
-#include "graph/dispatch.hpp"
+#include "frontend/config/number.hpp"
+#include "ir/dtype.hpp"
 #include "plan/host_buffer.hpp"
 
 namespace wavefuse::core {

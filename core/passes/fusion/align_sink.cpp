@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "passes/fusion/program_builder.hpp"
 #include "passes/passes.hpp"
-#include "passes/program_builder.hpp"
 
 namespace wavefuse::core {
 namespace {

@@ -1,5 +1,8 @@
 #include <algorithm>
 
+#include "ir/ops/materialize.hpp"
+#include "ir/ops/twiddle.hpp"
+#include "ir/ops/views/reshape.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
 
@@ -7,33 +10,9 @@ namespace wavefuse::core {
 namespace {
 
 // In rough machine instructions for each element.
-constexpr int costly = 24;
 constexpr int worth_a_pass = 96;
 constexpr std::size_t longest_program = 256;
 constexpr std::int64_t largest_twiddle_table = 16384;
-
-int weight_of(const Node& node) {
-  const auto* map = node.as<op::Map>();
-  if (map == nullptr) return node.as<op::Twiddle>() != nullptr ? costly : 0;
-  switch (map->op) {
-    case ScalarOp::exp:
-    case ScalarOp::log:
-    case ScalarOp::log10:
-    case ScalarOp::sin:
-    case ScalarOp::cos:
-    case ScalarOp::power:
-    case ScalarOp::modulo:
-    case ScalarOp::atan2:
-    case ScalarOp::hypot:
-    case ScalarOp::random:
-      return costly;
-    case ScalarOp::divide:
-    case ScalarOp::sqrt:
-      return 8;
-    default:
-      return 1;
-  }
-}
 
 // What evaluating a node in line takes. A node that is reached through two different views is evaluated twice.
 struct Cone {
@@ -49,8 +28,9 @@ struct Cone {
 
 class Chooser {
  public:
-  explicit Chooser(const Graph& graph)
+  Chooser(const Graph& graph, const Target& target)
       : graph_(graph),
+        target_(target),
         users_(find_users(graph)),
         constant_(find_constants(graph)),
         stored_(graph.nodes.size()),
@@ -61,6 +41,8 @@ class Chooser {
       const Node& node = graph_[id];
       if (const auto* written = node.as<op::Materialize>()) stored_[id] = written->reason;
       if (is_opaque(node)) stored_[id] = "it works on whole buffers";
+      if (is_fused_step(graph_, node, target_))
+        std::ranges::for_each(node.args, [&](NodeId arg) { consider_operand(node, arg); });
       if (is_phase(node) && is_small_constant(id)) stored_[id] = table_reason;
       if (!stored_[id].empty() || is_phase(node)) continue;
       for (const NodeId arg : node.args) consider_reuse(node, arg);
@@ -83,10 +65,21 @@ class Chooser {
     cones_[id] = {};
   }
 
+  // Every block of a step reads the same taps or weights, so it uses them about once for each tile of its result.
+  void consider_operand(const Node& step, NodeId arg) {
+    constexpr std::int64_t tile = 4096;
+    const bool is_shared = constant_[arg] || 4 * count_of(graph_[arg]) <= count_of(step);
+    consider_uses(arg, is_shared ? 1 + ceil_div(count_of(step), tile) : 1);
+  }
+
   void consider_reuse(const Node& user, NodeId arg) {
-    if (user.as<op::Pad>() != nullptr || user.as<op::Concat>() != nullptr || !stored_[arg].empty()) return;
+    if (user.role() != Role::join)
+      consider_uses(arg, count_of(user) / std::max<std::int64_t>(count_of(graph_[arg]), 1));
+  }
+
+  void consider_uses(NodeId arg, std::int64_t uses) {
+    if (!stored_[arg].empty()) return;
     const Cone& cone = cones_[arg];
-    const std::int64_t uses = count_of(user) / std::max<std::int64_t>(count_of(graph_[arg]), 1);
     if (uses < 2 || cone.weight() == 0) return;
     if (is_small_constant(arg) && !cone.large_twiddles) {
       store(arg, table_reason);
@@ -110,12 +103,12 @@ class Chooser {
         cone.weights[reorders ? (key + 1) * 0x9e3779b97f4a7c15U ^ own << 32 : key] = weight;
       }
     }
-    const bool branches = node.as<op::Concat>() != nullptr || node.as<op::Pad>() != nullptr;
-    if (weight_of(node) > 0 || branches) cone.weights[own] = weight_of(node);
+    if (node.op->cost() > 0 || node.role() == Role::join) cone.weights[own] = node.op->cost();
     return cone;
   }
 
   const Graph& graph_;
+  const Target& target_;
   std::vector<std::vector<NodeId>> users_;
   std::vector<bool> constant_;
   std::vector<std::string> stored_;
@@ -124,6 +117,8 @@ class Chooser {
 
 }  // namespace
 
-std::vector<std::string> choose_stores(const Graph& graph) { return Chooser(graph).choose(); }
+std::vector<std::string> choose_stores(const Graph& graph, const Target& target) {
+  return Chooser(graph, target).choose();
+}
 
 }  // namespace wavefuse::core

@@ -1,28 +1,17 @@
-#include "passes/draft.hpp"
+#include "passes/fusion/draft.hpp"
 
 #include <algorithm>
 
-#include "passes/inliner.hpp"
+#include "ir/ops/fft.hpp"
+#include "ir/ops/reduce.hpp"
+#include "passes/fusion/inliner.hpp"
 #include "passes/rewrite.hpp"
-#include "passes/tile_budget.hpp"
 
 namespace wavefuse::core {
 namespace {
 
 constexpr std::size_t most_phases = 8;
 constexpr int most_splits = 8;
-constexpr std::int64_t most_accumulator_bytes = 64 << 10;  // they live in registers
-
-const Axes& own_axes(const Node& node) {
-  const auto* fft = node.as<op::Fft>();
-  return fft != nullptr ? fft->axes : node.as<op::Reduce>()->axes;
-}
-
-Index offset_in(const Storage& storage, const Indices& at) {
-  Index offset;
-  for (std::size_t i = 0; i < storage.strides.size(); i++) offset = offset + at[i] * storage.strides[i];
-  return offset;
-}
 
 // A clamp only keeps a read in bounds while a Select discards its result, so it can go if the tile is large enough.
 Index without_needless_clamp(const Index& index, std::int64_t extent) {
@@ -33,17 +22,23 @@ Index without_needless_clamp(const Index& index, std::int64_t extent) {
 
 }  // namespace
 
+Index Storage::offset_of(const Indices& at) const {
+  Index offset;
+  for (std::size_t i = 0; i < strides.size(); i++) offset = offset + at[i] * strides[i];
+  return offset;
+}
+
 Draft::Draft(const Graph& graph, NodeId root, bool accumulate) : graph_(&graph), root_(root) {
   for (const std::int64_t size : sizes_of(graph[root].shape)) {
     const Variable variable = new_variable(size);
     at_.emplace_back(variable);
     if (size > 1) batch_.push_back(variable);
   }
-  if (accumulate) serial_ = new_variable(graph[graph[root].args[0]].shape[own_axes(graph[root])[0]].value());
+  if (accumulate) serial_ = new_variable(graph[graph[root].args[0]].shape[graph[root].op->phase_axes()[0]].value());
 }
 
-Kernel Draft::lower(const Memory& memory, const Storage& destination, std::set<StageId>& stages,
-                    Accesses& pending) const {
+Kernel Draft::lower(const Memory& memory, const Storage& destination, std::set<StageId>& stages, Accesses& pending,
+                    NodeId first) const {
   const Graph& graph = *graph_;
   const Inliner::Source source = [&](NodeId id, const Indices& at) -> std::optional<Instruction> {
     const Node& node = graph[id];
@@ -58,8 +53,9 @@ Kernel Draft::lower(const Memory& memory, const Storage& destination, std::set<S
       return Instruction{std::move(read), node.dtype, node.stage};
     }
     if (const auto storage = id == root_ ? std::nullopt : memory(id)) {
-      return Instruction{code::Load{storage->buffer, offset_in(*storage, at)}, node.dtype, node.stage};
+      return Instruction{code::Load{storage->buffer, storage->offset_of(at)}, node.dtype, node.stage};
     }
+    if (id < first) return Instruction{code::Load{-1 - id, {}}, node.dtype, node.stage};
     if (!is_phase(node)) return std::nullopt;
     pending[id].push_back(at);
     return Instruction{code::Load{-1 - id, flatten(at, sizes_of(node.shape))}, node.dtype, node.stage};
@@ -89,24 +85,24 @@ Kernel Draft::lower(const Memory& memory, const Storage& destination, std::set<S
   Inliner inliner(graph, source, stages);
   Indices at = at_;
   if (serial_) {
-    at[own_axes(graph[root_])[0]] = *serial_;
+    at[graph[root_].op->phase_axes()[0]] = *serial_;
     kernel.accumulation = {graph[root_].as<op::Reduce>()->op, *serial_};
     if (graph[root_].stage >= 0) stages.insert(graph[root_].stage);
   }
   const ValueId value = inliner.element(serial_ ? graph[root_].args[0] : root_, at);
-  kernel.sink = {sink_axes_, guards_, inliner.program(), destination.buffer, {{offset_in(destination, at_), value}}};
+  kernel.sink = {sink_axes_, guards_, inliner.program(), destination.buffer, {{destination.offset_of(at_), value}}};
   return kernel;
 }
 
 Kernel Draft::finish(const Memory& memory, const Storage& destination, std::set<StageId>& stages) const {
   Accesses pending;
-  return lower(memory, destination, stages, pending);
+  return lower(memory, destination, stages, pending, 0);
 }
 
 std::vector<Indices> Draft::accesses_of(NodeId node, const Memory& memory) const {
   std::set<StageId> stages;
   Accesses pending;
-  lower(memory, {}, stages, pending);
+  lower(memory, {}, stages, pending, node);
   return pending[node];
 }
 
@@ -148,7 +144,7 @@ void Draft::move_on_chip(Variable variable) {
 std::vector<bool> Draft::settle_batch(const Node& node, const std::vector<Indices>& accesses) {
   const auto is_fixed = [&](int axis) {
     const Index& index = accesses.front()[axis];
-    bool fixed = !contains(own_axes(node), axis);
+    bool fixed = !contains(node.op->phase_axes(), axis);
     for (const Indices& access : accesses) fixed = fixed && access[axis] == index;
     for_each_atom(index, [&](const Atom& atom) {
       const Variable variable{atom.id, atom.high + 1};
@@ -188,7 +184,7 @@ void Draft::add_member(NodeId id, const Indices& access, const std::vector<bool>
     }
     const Variable variable = new_variable(sizes[axis]);
     member.at.emplace_back(variable);
-    if (node.as<op::Reduce>() != nullptr && contains(own_axes(node), axis)) {
+    if (node.as<op::Reduce>() != nullptr && contains(node.op->phase_axes(), axis)) {
       member.over.push_back(variable);
     } else {
       member.axes.push_back(variable);
@@ -198,15 +194,24 @@ void Draft::add_member(NodeId id, const Indices& access, const std::vector<bool>
   members_.insert(members_.begin(), std::move(member));
 }
 
-std::string Draft::objection(const Memory& memory, const DeviceLimits& limits) const {
+std::string Draft::objection(const Memory& memory, const Target& target) const {
   if (members_.size() > most_phases) return "the kernel that reads its result is long enough already";
   std::set<StageId> stages;
-  const Kernel kernel = finish(memory, {}, stages);
-  const TileBudget budget = tile_budget(limits);
+  Accesses pending;
+  const Kernel kernel = lower(memory, {}, stages, pending, members_.front().node);
+  const TileBudget& budget = target.budget;
   const std::int64_t rows = point_count(batch_) * (serial_ ? serial_->extent : 1);
   const std::int64_t stored_bytes = point_count(sink_axes_) * size_of((*graph_)[root_].dtype);
   bool fits = on_chip_bytes(kernel) <= budget.most + budget.most / 8 && stored_bytes <= 4 * budget.most;
-  if (serial_ && limits.gpu) fits = fits && stored_bytes <= most_accumulator_bytes;
+  // Rows that lie side by side in memory must be on chip together, or each access would waste most of a segment.
+  if (members_.size() > 1 && !at_.empty() && !batch_.empty() && at_.back() == Index(batch_.back())) {
+    const Phase& newest = kernel.phases.front();
+    const std::int64_t together =
+        std::max<std::int64_t>(budget.least_segment / size_of(newest.program[newest.value].dtype), 1);
+    const bool widens = std::ranges::count(members_[1].from, -1) > 0;
+    fits = fits && (!widens || on_chip_bytes(kernel) * together <= budget.most);
+  }
+  if (serial_) fits = fits && stored_bytes <= budget.accumulators;
   for (const Member& member : members_) {
     const std::int64_t points = point_count(member.axes) * point_count(member.over);
     fits = fits && (point_count(member.axes) == 1 || points <= budget.most / 2);
@@ -217,7 +222,7 @@ std::string Draft::objection(const Memory& memory, const DeviceLimits& limits) c
   return fits ? "" : "what reads its result needs more of it at once than fits on chip";
 }
 
-std::string Draft::take_in(NodeId node, const Memory& memory, const DeviceLimits& limits) {
+std::string Draft::take_in(NodeId node, const Memory& memory, const Target& target) {
   Draft grown = *this;
   std::vector<Indices> accesses = accesses_of(node, memory);
   if (accesses.empty()) return "";  // views have cut all of it away
@@ -225,7 +230,7 @@ std::string Draft::take_in(NodeId node, const Memory& memory, const DeviceLimits
     accesses = grown.accesses_of(node, memory);
   }
   grown.add_member(node, accesses.front(), grown.settle_batch((*graph_)[node], accesses));
-  std::string reason = node == root_ ? "" : grown.objection(memory, limits);
+  std::string reason = node == root_ ? "" : grown.objection(memory, target);
   if (reason.empty()) *this = std::move(grown);
   return reason;
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "plan/kernel.hpp"
-#include "plan/limits.hpp"
+#include "plan/target.hpp"
 
 namespace wavefuse::core {
 
@@ -15,6 +15,8 @@ namespace wavefuse::core {
 struct Storage {
   BufferId buffer;
   Sizes strides;
+
+  Index offset_of(const Indices& at) const;
 };
 
 // A kernel that is being grown backwards from the value that it stores.
@@ -30,7 +32,8 @@ class Draft {
   Draft(const Graph& graph, NodeId root, bool accumulate = false);
 
   // Makes `node` a phase. Returns why not, in which case the draft is unchanged, or else "".
-  std::string take_in(NodeId node, const Memory& memory, const DeviceLimits& limits);
+  std::string take_in(NodeId node, const Memory& memory, const Target& target);
+  bool is_plain_map() const { return members_.empty() && !serial_; }
   bool is_last_taken(NodeId node) const { return !members_.empty() && members_.front().node == node; }
   void drop_last_taken() { members_.erase(members_.begin()); }
 
@@ -47,13 +50,15 @@ class Draft {
   using Accesses = std::map<NodeId, std::vector<Indices>>;
 
   Variable new_variable(std::int64_t extent) { return {next_variable_++, extent}; }
-  Kernel lower(const Memory& memory, const Storage& destination, std::set<StageId>& stages, Accesses& pending) const;
+  // A trial treats the nodes before `first` as loads. They read no member, and most will end up in other kernels.
+  Kernel lower(const Memory& memory, const Storage& destination, std::set<StageId>& stages, Accesses& pending,
+               NodeId first) const;
   std::vector<Indices> accesses_of(NodeId node, const Memory& memory) const;
   bool split_a_loop(const std::vector<Indices>& accesses);
   std::vector<bool> settle_batch(const Node& node, const std::vector<Indices>& accesses);
   void move_on_chip(Variable variable);
   void add_member(NodeId id, const Indices& access, const std::vector<bool>& outer);
-  std::string objection(const Memory& memory, const DeviceLimits& limits) const;
+  std::string objection(const Memory& memory, const Target& target) const;
 
   const Graph* graph_;
   NodeId root_;

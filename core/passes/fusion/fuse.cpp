@@ -1,6 +1,8 @@
 // One sweep from the outputs to the inputs. By the time it reaches a node, all of that node's users have a kernel.
 #include <algorithm>
 
+#include "ir/ops/fft.hpp"
+#include "ir/ops/reduce.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
 
@@ -9,13 +11,13 @@ namespace {
 
 class Fuser {
  public:
-  Fuser(const Graph& graph, const DeviceLimits& limits)
+  Fuser(const Graph& graph, const Target& target)
       : graph_(graph),
-        limits_(limits),
+        target_(target),
         users_(find_users(graph)),
         readers_(graph.nodes.size()),
         kernel_of_(graph.nodes.size(), -1),
-        fusion_{choose_stores(graph), {}} {
+        fusion_{choose_stores(graph, target), {}} {
     const std::vector<bool> constant = find_constants(graph);
     for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
       const Node& node = graph[id];
@@ -26,6 +28,7 @@ class Fuser {
       is_free_.push_back(constant[id] && !follows_phase_[id]);
     }
     for (const NodeId id : graph.outputs) readers_[id].insert(id);
+    for (const Carry& carry : graph.carries) readers_[carry.next].insert(carry.next);
   }
 
   Fusion run() && {
@@ -52,24 +55,28 @@ class Fuser {
   Draft::Memory memory() const {
     return [this](NodeId id) -> std::optional<Storage> {
       const Node& node = graph_[id];
-      if (!is_stored(id) && node.as<op::Input>() == nullptr && node.as<op::Constant>() == nullptr) return std::nullopt;
+      if (!is_stored(id) && node.role() != Role::memory) return std::nullopt;
       return Storage{id, dense_strides(sizes_of(node.shape))};
     };
   }
 
   void place(NodeId id) {
     const Node& node = graph_[id];
+    if (is_fused_step(graph_, node, target_)) return start_step(id);
     if (is_stored(id)) return start_kernel(id, fusion_.stored[id]);
     std::set<NodeId> kernels;
     for (const NodeId reader : readers_[id]) kernels.insert(kernel_of_[reader]);
     if (kernels.size() > 1) {
-      const bool computes = is_phase(node) || (node.as<op::Map>() != nullptr && follows_phase_[id] && !grows(id));
+      const bool computes = is_phase(node) || (node.role() == Role::map && follows_phase_[id] && !grows(id));
       if (computes) store_after(id, "its result is used by more than one kernel");
       return;
     }
     if (!is_phase(node)) return;
     const NodeId kernel = *kernels.begin();
-    const std::string objection = fusion_.drafts.at(kernel).take_in(id, memory(), limits_);
+    if (fusion_.tails.contains(kernel))
+      return store_after(
+          id, "a " + std::string(graph_[fusion_.tails.at(kernel).step].op->title()) + " reads its result from memory");
+    const std::string objection = fusion_.drafts.at(kernel).take_in(id, memory(), target_);
     if (objection.empty()) {
       kernel_of_[id] = kernel;
     } else if (!accumulate(id, kernel)) {
@@ -90,7 +97,21 @@ class Fuser {
     kernel_of_[id] = id;
     if (is_opaque(graph_[id])) return;
     Draft& draft = fusion_.drafts.emplace(id, Draft(graph_, id)).first->second;
-    if (is_phase(graph_[id])) draft.take_in(id, memory(), limits_);
+    if (is_phase(graph_[id])) draft.take_in(id, memory(), target_);
+  }
+
+  // If a plain map is all that reads its result, it does that map's work and stores nothing else.
+  void start_step(NodeId id) {
+    std::optional<StepTail> tail = find_tail(graph_, users_, id, [&](NodeId later) { return is_stored(later); });
+    const auto draft = tail ? fusion_.drafts.find(tail->end) : fusion_.drafts.end();
+    if (draft != fusion_.drafts.end() && draft->second.is_plain_map()) {
+      fusion_.drafts.erase(draft);
+      fusion_.stored[id].clear();
+    } else {
+      tail = bare_tail(graph_, id);
+    }
+    kernel_of_[id] = tail->end;
+    fusion_.tails.emplace(tail->end, std::move(*tail));
   }
 
   // A transform whose rows are only summed can run them one after another, and keep the sum in registers.
@@ -102,7 +123,7 @@ class Fuser {
       return false;
     }
     Draft draft(graph_, reader, true);
-    if (!draft.take_in(id, memory(), limits_).empty()) return false;
+    if (!draft.take_in(id, memory(), target_).empty()) return false;
     old.drop_last_taken();
     fusion_.drafts.insert_or_assign(reader, std::move(draft));
     if (!is_stored(reader)) fusion_.stored[reader] = "its rows are summed over many blocks";
@@ -131,7 +152,7 @@ class Fuser {
          left.pop_back()) {
       const NodeId later = left.back();
       Draft draft(graph_, later);
-      if (draft.take_in(id, memory(), limits_).empty()) {
+      if (draft.take_in(id, memory(), target_).empty()) {
         fusion_.drafts.emplace(later, std::move(draft));
         fusion_.stored[later] = reason;
         kernel_of_[later] = kernel_of_[id] = later;
@@ -142,7 +163,7 @@ class Fuser {
   }
 
   const Graph& graph_;
-  const DeviceLimits& limits_;
+  const Target& target_;
   std::vector<std::vector<NodeId>> users_;
   std::vector<std::set<NodeId>> readers_;  // the stored nodes and phases whose programs evaluate each node
   std::vector<NodeId> kernel_of_;          // for each of those, its kernel's root
@@ -153,6 +174,6 @@ class Fuser {
 
 }  // namespace
 
-Fusion fuse(const Graph& graph, const DeviceLimits& limits) { return Fuser(graph, limits).run(); }
+Fusion fuse(const Graph& graph, const Target& target) { return Fuser(graph, target).run(); }
 
 }  // namespace wavefuse::core

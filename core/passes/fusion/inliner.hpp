@@ -5,7 +5,7 @@
 #include <optional>
 #include <set>
 
-#include "passes/program_builder.hpp"
+#include "passes/fusion/program_builder.hpp"
 
 namespace wavefuse::core {
 
@@ -22,10 +22,7 @@ class Inliner {
   const Program& program() const { return builder_.program(); }
 
  private:
-  ValueId compute(const Node& node, const Indices& at);
-  ValueId broadcast_element(NodeId id, const Indices& at);
-  ValueId joined(const Node& node, int axis, const Indices& at, std::size_t part, std::int64_t start);
-  ValueId zero(const Node& node);
+  class Writer;
 
   const Graph& graph_;
   Source source_;

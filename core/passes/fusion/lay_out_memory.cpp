@@ -85,6 +85,7 @@ std::vector<Tenancy> find_tenancies(const Plan& plan) {
     if (const auto* custom = std::get_if<CustomStep>(&step.work)) written.push_back(custom->scratch.buffer);
     const std::vector<BufferId> read = buffers_read(step);
     for (const BufferId buffer : written) {
+      if (plan.buffers[buffer].place == Place::input) continue;  // a state has its own memory
       const auto donor = std::find_if(read.begin(), read.end(), [&](BufferId old) {
         return plan.buffers[old].place == Place::arena && last_use[old] == i && can_replace(plan, step, old, buffer);
       });
@@ -119,6 +120,16 @@ bool write_over_input(Plan& plan, int input_slot, int output_slot) {
     overwritten = overwritten || to != written.end();
   }
   if (input) std::tie(plan.buffers[*input].place, plan.buffers[*input].slot) = std::pair(Place::output, output_slot);
+  return true;
+}
+
+bool repeat_in_kernel(Plan& plan, std::int64_t rounds) {
+  auto* const kernel = plan.steps.size() == 1 ? std::get_if<Kernel>(&plan.steps[0].work) : nullptr;
+  const auto first = std::ranges::find_if(
+      plan.buffers, [](const Buffer& buffer) { return buffer.place == Place::input && buffer.slot == 0; });
+  const auto carried = static_cast<BufferId>(first - plan.buffers.begin());
+  if (kernel == nullptr || plan.tiles || !can_replace(plan, plan.steps[0], carried, kernel->sink.buffer)) return false;
+  kernel->rounds = {rounds, carried};
   return true;
 }
 

@@ -1,6 +1,8 @@
-#include "passes/program_builder.hpp"
+#include "passes/fusion/program_builder.hpp"
 
 #include <bit>
+
+#include "ir/functions.hpp"
 
 namespace wavefuse::core {
 

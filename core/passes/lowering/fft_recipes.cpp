@@ -1,8 +1,9 @@
-#include "passes/fft_recipes.hpp"
+#include "passes/lowering/fft_recipes.hpp"
 
 #include <numbers>
 #include <numeric>
 
+#include "ir/ops/twiddle.hpp"
 #include "passes/rewrite.hpp"
 
 namespace wavefuse::core {

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "graph/builder.hpp"
-#include "plan/limits.hpp"
+#include "ir/builder.hpp"
+#include "plan/target.hpp"
 
 namespace wavefuse::core {
 
@@ -26,7 +26,7 @@ NodeId bluestein(Builder& builder, NodeId x, int axis, bool inverse, std::int64_
 
 // Calls of cuFFT or FFTW, within the rules of LibraryFft.
 NodeId library_transform(Builder& builder, NodeId x, FftKind kind, Axes axes, std::int64_t real_length,
-                         const DeviceLimits& limits);
+                         const Target& target);
 
 // A table of one or more axes, reshaped so that they fall on x's from `axis` on.
 NodeId along(Builder& builder, NodeId table, NodeId x, int axis);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "passes/fft_recipes.hpp"
+#include "ir/ops/library_fft.hpp"
+#include "passes/lowering/fft_recipes.hpp"
 #include "passes/rewrite.hpp"
 
 namespace wavefuse::core {
@@ -11,7 +12,7 @@ constexpr std::int64_t most_calls = 8;
 
 NodeId call(Builder& builder, NodeId x, FftKind kind, const Axes& axes, std::int64_t real_length) {
   Node node = builder[builder.fft(x, kind, axes, real_length)];
-  std::get<op::Fft>(node.op).library = true;
+  node.op = op::LibraryFft{*node.as<op::Fft>()};
   return builder.add(std::move(node));
 }
 
@@ -32,19 +33,19 @@ NodeId call_on_last_axes(Builder& builder, NodeId x, FftKind kind, const Axes& a
   return builder.transpose(call(builder, builder.transpose(x, order), kind, last, real_length), back);
 }
 
-// Removes and returns the last axes that cuFFT can take at once.
-Axes take_last_run(Axes& axes) {
+// Removes and returns the last axes that the library can take at once.
+Axes take_last_run(Axes& axes, int most) {
   Axes run;
-  for (; !axes.empty() && run.size() < 3 && (run.empty() || axes.back() == run.front() - 1); axes.pop_back()) {
+  for (; !axes.empty() && std::ssize(run) < most && (run.empty() || axes.back() == run.front() - 1); axes.pop_back()) {
     run.insert(run.begin(), axes.back());
   }
   return run;
 }
 
-NodeId complex_calls(Builder& builder, NodeId x, FftKind kind, Axes axes) {
+NodeId complex_calls(Builder& builder, NodeId x, FftKind kind, Axes axes, int most) {
   const Sizes sizes = sizes_of(builder[x].shape);
   while (!axes.empty()) {
-    const Axes run = take_last_run(axes);
+    const Axes run = take_last_run(axes, most);
     const std::int64_t before = element_count(Sizes(sizes.begin(), sizes.begin() + run.front()));
     const std::int64_t after = element_count(Sizes(sizes.begin() + run.back() + 1, sizes.end()));
     const bool direct = after == 1 || before <= most_calls;
@@ -63,19 +64,21 @@ NodeId with_real_end_bins(Builder& builder, NodeId x, int axis, std::int64_t len
 }  // namespace
 
 NodeId library_transform(Builder& builder, NodeId x, FftKind kind, Axes axes, std::int64_t real_length,
-                         const DeviceLimits& limits) {
-  const bool real = kind == FftKind::real_forward || kind == FftKind::real_inverse;
+                         const Target& target) {
+  const bool real = is_real(kind);
+  const std::optional<int> most = target.transforms.library_axes;
   std::sort(axes.begin(), axes.end() - (real ? 1 : 0));
-  if (!real) return limits.gpu ? complex_calls(builder, x, kind, axes) : call(builder, x, kind, axes, 0);
+  if (!real) return most ? complex_calls(builder, x, kind, axes, *most) : call(builder, x, kind, axes, 0);
 
   const int real_axis = axes.back();
   if (kind == FftKind::real_forward) {
-    const Axes run = limits.gpu ? take_last_run(axes) : std::exchange(axes, {});
-    return complex_calls(builder, call_on_last_axes(builder, x, kind, run, 0), FftKind::forward, axes);
+    if (!most) return call_on_last_axes(builder, x, kind, axes, 0);
+    const Axes run = take_last_run(axes, *most);
+    return complex_calls(builder, call_on_last_axes(builder, x, kind, run, 0), FftKind::forward, axes, *most);
   }
   // Transforming the other axes first gives NumPy's result for data that is not Hermitian.
   axes.pop_back();
-  if (!axes.empty()) x = library_transform(builder, x, FftKind::inverse, axes, 0, limits);
+  if (!axes.empty()) x = library_transform(builder, x, FftKind::inverse, axes, 0, target);
   return call_on_last_axes(builder, with_real_end_bins(builder, x, real_axis, real_length), kind, {real_axis},
                            real_length);
 }

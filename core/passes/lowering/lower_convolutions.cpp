@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "ir/ops/convolve.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
 
@@ -27,8 +28,8 @@ struct Line {
 
 class Lowering {
  public:
-  Lowering(Builder& builder, const Node& node, const DeviceLimits& limits)
-      : builder_(builder), limits_(limits), node_(node), signal_(node.args[0]), taps_(node.args[1]) {
+  Lowering(Builder& builder, const Node& node, const Target& target)
+      : builder_(builder), target_(target), node_(node), signal_(node.args[0]), taps_(node.args[1]) {
     const auto& convolve = *node.as<op::Convolve>();
     up_ = convolve.up;
     down_ = convolve.down;
@@ -42,6 +43,13 @@ class Lowering {
   }
 
   NodeId result() {
+    Node step = node_;
+    step.args = {signal_, taps_};
+    const double tap_parts = is_complex(builder_[signal_].dtype) ? part_count(builder_[taps_].dtype) : 1;
+    if (direct_cost() * tap_parts * target_.convolution.step_share < transform_cost() &&
+        target_.support({builder_.graph(), step}) != StepSupport::none) {
+      return builder_.add(std::move(step));
+    }
     if (transform_cost() < direct_cost()) return overlap_save();
     return up_ == 1 ? direct() : polyphase();
   }
@@ -70,7 +78,7 @@ class Lowering {
     double points = 1;
     double each = 0;
     for (const Line& line : lines_) {
-      points *= static_cast<double>(line.blocks * line.block);
+      points *= static_cast<double>(line.blocks) * static_cast<double>(line.block);
       each += line.cost;
     }
     return setting_up + points * each;
@@ -79,11 +87,11 @@ class Lowering {
   // A forward and an inverse transform, for each point. One that leaves the chip takes three passes over memory.
   double point_cost(int64_t block, std::size_t axis_count) const {
     const double levels = std::log2(static_cast<double>(block));
-    const int64_t on_chip =
-        std::min<int64_t>(limits_.tile_bytes / size_of(complex_type(node_.dtype)), limits_.gpu ? 4096 : 16384);
+    const ConvolutionCosts& costs = target_.convolution;
+    const int64_t on_chip = std::min(target_.tile_bytes / size_of(complex_type(node_.dtype)),
+                                     axis_count > 1 ? costs.on_chip_area : costs.on_chip_points);
     const bool fits = levels * static_cast<double>(axis_count) <= std::log2(static_cast<double>(on_chip));
-    if (!limits_.gpu) return (4 + 0.6 * levels) * (fits ? 1 : 1.5);
-    return (10 + 0.8 * levels) * (fits ? 1 : 2.5);
+    return (costs.fixed + costs.per_level * levels) * (fits ? 1 : costs.off_chip_factor);
   }
 
   // Tries one block that holds everything, and each shorter power of two.
@@ -94,7 +102,7 @@ class Lowering {
     line.blocks = 1;
     line.cost = point_cost(line.block, axis_count);
     // The taps are transformed too, as one more block, but only forward.
-    const int64_t group = may_pair(axis_count) ? 2 : 1;
+    const int64_t group = may_pair() && lines_.empty() ? 2 : 1;
     const auto total = [&](const Line& cut) {
       const int64_t together = cut.blocks == 1 ? 1 : group;
       return (static_cast<double>(ceil_div(cut.blocks, together)) + 0.5) * static_cast<double>(together * cut.block) *
@@ -104,8 +112,10 @@ class Lowering {
     Line best = line;
     for (line.block = 32; line.block < whole; line.block *= 2) {
       // Blocks start on kept samples, and where that wastes little, on aligned ones.
-      const int64_t aligned = std::lcm(down_, std::max<int64_t>(line.block / 128, 16));
-      const int64_t unit = aligned * 32 <= line.block ? aligned : down_;
+      // The test divides, since the common multiple may not fit in 64 bits.
+      const int64_t alignment = std::max<int64_t>(line.block / 128, 16);
+      const int64_t kept = alignment / std::gcd(down_, alignment);
+      const int64_t unit = kept <= line.block / 32 / down_ ? kept * down_ : down_;
       line.overlap = ceil_div(line.taps - 1, unit) * unit;
       line.step = floor_div(line.block - line.overlap, unit) * unit;
       if (line.step <= 0) continue;
@@ -160,36 +170,30 @@ class Lowering {
   // Skips the zeros of upsampling. Results come in rounds of `phases`, each of which moves on by `hop` samples.
   NodeId polyphase() {
     const Line& line = lines_.front();
-    const int64_t phases = up_ / std::gcd(up_, down_);
+    const int64_t phases = std::min(up_ / std::gcd(up_, down_), line.results);
     const int64_t hop = down_ / std::gcd(up_, down_);
     const int64_t terms = ceil_div(line.taps, up_);
-    std::vector<double> sample_at;
-    std::vector<double> tap_at;
-    for (int64_t phase = 0; phase < phases; ++phase) {
-      const int64_t first = phase * down_ / up_;
-      for (int64_t term = 0; term < terms; ++term) {
-        sample_at.push_back(static_cast<double>(first + term));
-        tap_at.push_back(static_cast<double>(phase * down_ % up_ + (terms - 1 - term) * up_));
-      }
-    }
     const int64_t reach = (phases - 1) * down_ / up_ + terms;
     const NodeId rounds = frames(signal_, line.axis, terms - 1, reach, hop, ceil_div(line.results, phases));
-    const NodeId samples =
-        reach == terms ? builder_.frame(rounds, line.axis + 1, terms, 1)
-                       : builder_.gather(rounds, builder_.constant(DType::float64, {phases, terms}, sample_at.data()),
-                                         line.axis + 1);
-    const NodeId taps =
-        builder_.gather(builder_.pad(taps_, line.axis, 0, terms * up_ - line.taps),
-                        builder_.constant(DType::float64, {1, phases, terms}, tap_at.data()), line.axis);
+
+    // The places are formulas, so that they count against the memory, and are not stored if they are many.
+    const auto with = [&](int op, NodeId x, int64_t number) { return builder_.map(op, {x, builder_.length(number)}); };
+    const NodeId position = with(WF_MAP_MULTIPLY, builder_.reshape(builder_.iota(phases), {phases, 1}), down_);
+    const NodeId first = builder_.map(WF_MAP_FLOOR, {with(WF_MAP_DIVIDE, position, up_)});
+    const NodeId sample_at = builder_.map(WF_MAP_ADD, {first, builder_.iota(terms)});
+    const NodeId last_tap = with(WF_MAP_ADD, position, (terms - 1) * up_);
+    const NodeId tap_at = builder_.map(WF_MAP_SUBTRACT, {last_tap, with(WF_MAP_MULTIPLY, sample_at, up_)});
+    const NodeId samples = reach == terms ? builder_.frame(rounds, line.axis + 1, terms, 1)
+                                          : builder_.gather(rounds, sample_at, line.axis + 1);
+    const NodeId taps = builder_.gather(builder_.pad(taps_, line.axis, 0, terms * up_ - line.taps),
+                                        builder_.reshape(tap_at, {1, phases, terms}), line.axis);
     const NodeId sums = builder_.reduce(product(samples, taps), ReduceOp::sum, {line.axis + 2});
     return builder_.slice(merged(merged(sums, line.axis + 1), line.axis), line.axis, 0, line.results);
   }
 
   // Real taps filter two real blocks at once as the parts of one complex block, which is cheaper than the untangling
-  // that a real transform needs. Both come from one row, so a NaN never reaches another.
-  bool may_pair(std::size_t axis_count) const {
-    return !is_complex(node_.dtype) && !limits_.real_transforms && axis_count == 1;
-  }
+  // that a real transform needs. Both come from one signal, so a NaN never reaches another.
+  bool may_pair() const { return !is_complex(node_.dtype) && target_.transforms.largest_radix; }
 
   NodeId paired(NodeId blocks, int axis) {
     const int64_t pairs = length(blocks, axis) / 2;
@@ -204,14 +208,15 @@ class Lowering {
   }
 
   NodeId overlap_save() {
-    const bool in_pairs = may_pair(lines_.size()) && lines_.front().blocks > 1;
+    const bool in_pairs = may_pair() && lines_.front().blocks > 1;
+    const auto is_paired = [&](const Line& line) { return in_pairs && &line == &lines_.front(); };
     double points = 1;
     for (const Line& line : lines_) {
       if (up_ > 1)
         signal_ = merged(builder_.pad(builder_.frame(signal_, line.axis, 1, 1), line.axis + 1, 0, up_ - 1), line.axis);
       signal_ = frames(signal_, line.axis, line.overlap, line.block, line.step,
-                       line.blocks + (in_pairs ? line.blocks % 2 : 0));
-      if (in_pairs) signal_ = paired(signal_, line.axis);
+                       line.blocks + (is_paired(line) ? line.blocks % 2 : 0));
+      if (is_paired(line)) signal_ = paired(signal_, line.axis);
       taps_ = frames(taps_, line.axis, 0, line.block, 1, 1);
       points *= static_cast<double>(line.block);
     }
@@ -224,13 +229,14 @@ class Lowering {
                             real ? FftKind::real_inverse : FftKind::inverse, axes, lines_.front().block);
     for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
       x = builder_.slice(x, line->axis + 1, line->overlap, line->step / down_, down_);
-      x = builder_.slice(merged(in_pairs ? unpaired(x, line->axis) : x, line->axis), line->axis, 0, line->results);
+      x = builder_.slice(merged(is_paired(*line) ? unpaired(x, line->axis) : x, line->axis), line->axis, 0,
+                         line->results);
     }
     return x;
   }
 
   Builder& builder_;
-  const DeviceLimits& limits_;
+  const Target& target_;
   Node node_;
   NodeId signal_;
   NodeId taps_;
@@ -241,9 +247,10 @@ class Lowering {
 
 }  // namespace
 
-Graph lower_convolutions(const Graph& graph, const DeviceLimits& limits) {
+Graph lower_convolutions(const Graph& graph, const Target& target) {
+  if (!has<op::Convolve>(graph)) return graph;
   return rewrite(graph, [&](Builder& builder, Node node, NodeId) {
-    return node.as<op::Convolve>() != nullptr ? Lowering(builder, node, limits).result() : builder.add(std::move(node));
+    return node.as<op::Convolve>() != nullptr ? Lowering(builder, node, target).result() : builder.add(std::move(node));
   });
 }
 

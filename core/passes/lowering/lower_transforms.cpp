@@ -2,18 +2,15 @@
 #include <bit>
 #include <cmath>
 
-#include "passes/fft_recipes.hpp"
+#include "ir/ops/fft.hpp"
+#include "ir/ops/input.hpp"
+#include "ir/ops/views/reshape.hpp"
+#include "passes/lowering/fft_recipes.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
-#include "passes/tile_budget.hpp"
 
 namespace wavefuse::core {
 namespace {
-
-// A larger butterfly can overflow a thread's registers, and takes seconds to compile.
-constexpr std::int64_t largest_radix = 47;
-// With a larger prime factor, cuFFT often falls well short of the speed of a copy.
-constexpr std::int64_t largest_quick_cufft_radix = 13;
 
 // Lengths that are mostly twos take the fewest exchanges.
 std::int64_t bluestein_length(std::int64_t length) {
@@ -35,14 +32,14 @@ struct Surroundings {
 // Chooses how one transform is cut into passes that fit on chip.
 class Planner {
  public:
-  Planner(Builder& builder, const DeviceLimits& limits, const Node& node)
+  Planner(Builder& builder, const Target& target, const Node& node)
       : builder_(builder),
-        limits_(limits),
-        budget_(tile_budget(limits)),
+        target_(target),
+        budget_(target.budget),
         node_(node),
         fft_(*node.as<op::Fft>()),
-        real_(fft_.kind == FftKind::real_forward || fft_.kind == FftKind::real_inverse),
-        inverse_(fft_.kind == FftKind::inverse || fft_.kind == FftKind::real_inverse),
+        real_(core::is_real(fft_.kind)),
+        inverse_(is_inverse(fft_.kind)),
         signal_(sizes_of(inverse_ ? node.shape : builder[node.args[0]].shape)),
         spectrum_(sizes_of(inverse_ ? builder[node.args[0]].shape : node.shape)),
         element_(size_of(complex_type(node.dtype))) {
@@ -55,31 +52,29 @@ class Planner {
   NodeId by_library() {
     if (axes_.empty()) return node_.args[0];
     if (real_ && real_length() == 1) return by_kernels(true);
-    return library_transform(builder_, node_.args[0], fft_.kind, axes_, real_length(), limits_);
+    return library_transform(builder_, node_.args[0], fft_.kind, axes_, real_length(), target_);
   }
 
   bool has_kernels() const {
     return std::all_of(axes_.begin(), axes_.end(), [&](int axis) { return has_kernel(axis); });
   }
 
-  // Whether cuFFT should do as well as our kernels. Each rule marks where the benchmark's sweep found them to tie.
-  bool library_suffices(const Surroundings& around) const {
+  // Whether the library should do as well as our kernels. Each rule marks where the benchmark's sweep found a tie.
+  bool library_suffices(const Surroundings& around, const LibraryCosts& costs) const {
     if (!has_kernels()) return true;
-    // Below a megabyte, making a cuFFT plan costs more than any kernel could save.
-    if (axes_.empty() || bytes_of(node_) < 1 << 20) return false;
+    if (axes_.empty() || bytes_of(node_) < costs.least_bytes) return false;
     const int last = axes_.back();
     const bool trailing = last + 1 == std::ssize(signal_) && axes_.front() + axes_.size() == signal_.size();
     const bool is_long = points_on_chip(last) * element_ > budget_.most;
     const bool is_padded = points_on_chip(last) > complex_length(last);
-    // Bluestein's long code runs once on each multiprocessor, from a cold instruction cache.
-    const bool few_rows = element_count(signal_) / signal_[last] < 2 * std::int64_t{limits_.processors};
+    const bool few_rows = element_count(signal_) / signal_[last] < costs.least_padded_rows * target_.processors;
     if (trailing && is_padded && few_rows) return true;
     if (!around.reads_input || fft_.kind == FftKind::real_inverse || !trailing) return false;
     const bool is_smooth = std::all_of(axes_.begin(), axes_.end(), [&](int axis) {
-      return largest_prime_factor(signal_[axis]) <= largest_quick_cufft_radix;
+      return largest_prime_factor(signal_[axis]) <= costs.largest_quick_radix;
     });
-    // With so little for each multiprocessor, launches set the time. Ours are the quicker, unless their code is long.
-    if (bytes_of(node_) < limits_.processors * std::int64_t{32 << 10}) return around.gives_output && !is_smooth;
+    // Our launches are the quicker, unless their code is long.
+    if (bytes_of(node_) < target_.processors * costs.launch_bound_bytes) return around.gives_output && !is_smooth;
     // Untangling a long real transform is a pass of its own, unless another transform takes it in.
     if (real_ && is_long && !around.feeds_transform) return true;
     return around.gives_output && is_smooth && passes().size() >= axes_.size();
@@ -100,6 +95,11 @@ class Planner {
 
  private:
   bool is_real(int axis) const { return real_ && axis == fft_.axes.back(); }
+  // Whether real and long transforms are composed here of short complex ones.
+  bool is_composed() const { return target_.transforms.largest_radix.has_value(); }
+  bool exceeds_radix(std::int64_t length) const {
+    return is_composed() && largest_prime_factor(length) > *target_.transforms.largest_radix;
+  }
   std::int64_t real_length() const { return signal_[fft_.axes.back()]; }
   std::int64_t complex_length(int axis) const {
     return is_real(axis) && signal_[axis] % 2 == 0 ? signal_[axis] / 2 : signal_[axis];
@@ -112,11 +112,11 @@ class Planner {
 
   std::int64_t points_on_chip(int axis) const {
     const std::int64_t length = complex_length(axis);
-    return limits_.gpu && largest_prime_factor(length) > largest_radix ? bluestein_length(length) : length;
+    return exceeds_radix(length) ? bluestein_length(length) : length;
   }
 
   bool has_kernel(int axis) const {
-    if (limits_.gpu && largest_prime_factor(complex_length(axis)) <= largest_radix) return true;
+    if (is_composed() && !exceeds_radix(complex_length(axis))) return true;
     return tile_bytes(points_on_chip(axis), element_, dense_strides(spectrum_)[axis], budget_.least_segment) <=
            budget_.most;
   }
@@ -148,9 +148,9 @@ class Planner {
 
   // Rows that start on a cache line keep the next pass's columns from straddling two.
   std::int64_t pitch(NodeId x) const {
-    if (!limits_.gpu || !has_kernels()) return 0;
+    if (!has_kernels()) return 0;
     const std::int64_t row = builder_[x].shape.back().value();
-    for (const std::int64_t bytes : {128, 32}) {
+    for (const std::int64_t bytes : target_.transforms.row_alignments) {
       const std::int64_t padded = ceil_div(row, bytes / element_) * (bytes / element_);
       if (padded * 100 <= row * 104) return padded == row ? 0 : padded;
     }
@@ -161,15 +161,15 @@ class Planner {
     const FftKind complex_kind = inverse_ ? FftKind::inverse : FftKind::forward;
     const bool real = is_real(axes.back());
     const FftKind kind = real ? fft_.kind : complex_kind;
-    if (!has_kernel(axes.back())) return library_transform(builder_, x, kind, axes, real_length(), limits_);
-    if (!limits_.gpu && !library_for_complex) return builder_.fft(x, kind, axes, real_length());
+    if (!has_kernel(axes.back())) return library_transform(builder_, x, kind, axes, real_length(), target_);
+    if (!is_composed() && !library_for_complex) return builder_.fft(x, kind, axes, real_length());
 
     const int real_axis = axes.back();
     if (real) axes.pop_back();
     const AxisTransform transform = [this](NodeId y, int axis, bool inverse) { return along_axis(y, axis, inverse); };
     if (real && !inverse_) x = real_forward(builder_, x, real_axis, transform);
     if (library_for_complex && !axes.empty()) {
-      x = library_transform(builder_, x, complex_kind, axes, 0, limits_);
+      x = library_transform(builder_, x, complex_kind, axes, 0, target_);
     } else if (!axes.empty()) {
       x = axes.size() == 1 ? along_axis(x, axes[0], inverse_) : builder_.fft(x, complex_kind, axes);
     }
@@ -181,8 +181,7 @@ class Planner {
     const std::int64_t length = sizes[axis];
     const AxisTransform transform = [this](NodeId y, int part, bool back) { return along_axis(y, part, back); };
     if (length == 1) return x;
-    if (largest_prime_factor(length) > largest_radix)
-      return bluestein(builder_, x, axis, inverse, bluestein_length(length), transform);
+    if (exceeds_radix(length)) return bluestein(builder_, x, axis, inverse, bluestein_length(length), transform);
 
     const std::int64_t element = size_of(builder_[x].dtype);
     if (tile_bytes(length, element, dense_strides(sizes)[axis], budget_.least_segment) <= budget_.most) {
@@ -198,7 +197,7 @@ class Planner {
   }
 
   Builder& builder_;
-  const DeviceLimits& limits_;
+  const Target& target_;
   TileBudget budget_;
   const Node& node_;
   const op::Fft& fft_;
@@ -228,26 +227,29 @@ std::map<NodeId, Surroundings> survey_transforms(const Graph& graph) {
 
 }  // namespace
 
-std::string why_library(const Sizes& lengths, const DeviceLimits& limits, Transforms choice) {
+std::string why_library(const Sizes& lengths, const Target& target, Transforms choice) {
   if (choice == Transforms::library) return "this plan leaves every transform to the library";
-  if (!limits.gpu) return "it does not fit in the cache";
+  const std::optional<std::int64_t> largest_radix = target.transforms.largest_radix;
+  if (!largest_radix) return "it does not fit in the cache";
   for (const std::int64_t length : lengths) {
-    if (const std::int64_t factor = largest_prime_factor(length); factor > largest_radix) {
+    if (const std::int64_t factor = largest_prime_factor(length); factor > *largest_radix) {
       return "the length " + std::to_string(length) + " has the prime factor " + std::to_string(factor);
     }
   }
   return "our kernels would save no pass over memory here";
 }
 
-Graph lower_transforms(const Graph& graph, const DeviceLimits& limits, Transforms choice) {
+Graph lower_transforms(const Graph& graph, const Target& target, Transforms choice) {
+  if (!has<op::Fft>(graph)) return graph;
   const std::map<NodeId, Surroundings> surroundings = survey_transforms(graph);
   return rewrite(graph, [&](Builder& builder, Node node, NodeId id) {
     if (node.as<op::Fft>() == nullptr) return builder.add(std::move(node));
     // Its precision is settled, and must not change when it meets a literal.
     node.args[0] = builder.cast(node.args[0], builder[node.args[0]].dtype);
-    Planner planner(builder, limits, node);
+    Planner planner(builder, target, node);
+    const std::optional<LibraryCosts>& costs = target.transforms.library_costs;
     const bool library = choice == Transforms::library ||
-                         (choice == Transforms::best && limits.gpu && planner.library_suffices(surroundings.at(id)));
+                         (choice == Transforms::best && costs && planner.library_suffices(surroundings.at(id), *costs));
     return library ? planner.by_library() : planner.by_kernels();
   });
 }

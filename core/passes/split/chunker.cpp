@@ -1,6 +1,7 @@
-#include "split/chunker.hpp"
+#include "passes/split/chunker.hpp"
 
 #include <limits>
+#include <tuple>
 
 #include "passes/rewrite.hpp"
 
@@ -11,7 +12,7 @@ Chunker::Chunker(const Sweep& sweep, std::int64_t step)
       graph_(sweep.typical),
       step_(step),
       first_step_(step),
-      open_(sweep.slot >= 0 && !sweep.graph[sweep.graph.inputs[sweep.slot]].shape[sweep.axis()].known()),
+      open_(sweep.symbols() != 0),
       done_(sweep.products.size()) {
   // Until the filters' history has gone by, every short chunk would need a plan of its own.
   if (step < sweep.history) first_step_ += ceil_div(sweep.history, sweep.period) * sweep.period;
@@ -34,6 +35,7 @@ std::int64_t Chunker::next_position() const {
 }
 
 void Chunker::end_at(std::int64_t length) {
+  check_open_lengths(sweep_.graph, length, sweep_.symbols());
   graph_ = bind_length(sweep_.graph, length);
   open_ = false;
 }
@@ -74,8 +76,8 @@ std::int64_t Chunker::most_at_once(const Product& product) const {
   return most;
 }
 
-std::optional<Chunk> Chunker::next() {
-  position_ = next_position();
+std::optional<Chunk> Chunker::next(std::int64_t position) {
+  position_ = position;
   if (open_ && position_ > assumed_length_ / 2) graph_ = bind_length(sweep_.graph, assumed_length_ = 4 * position_);
 
   const std::vector<std::int64_t> ready = find_ready();
@@ -110,7 +112,30 @@ std::optional<Chunk> Chunker::next() {
   });
 
   Chunk chunk = make_chunk(sweep_, graph_, now, needs, checkpoints_);
-  return chunk.outputs.empty() ? std::nullopt : std::optional(std::move(chunk));
+  return chunk.outputs.empty() && chunk.graph.carries.empty() ? std::nullopt : std::optional(std::move(chunk));
+}
+
+bool Chunker::stands_with(const Chunker& other) const {
+  for (int slot = 0; slot < std::ssize(graph_.inputs); ++slot) {
+    const bool streams = sweep_.flows[graph_.inputs[slot]].streams();
+    if (streams != other.sweep_.flows[other.graph_.inputs[slot]].streams()) return false;
+    if (streams && first_needed(slot) != other.first_needed(slot)) return false;
+  }
+  const auto place = [](const auto& checkpoint) { return checkpoint.second; };
+  return done_ == other.done_ && std::ranges::equal(checkpoints_, other.checkpoints_, {}, place, place);
+}
+
+std::map<NodeId, NodeId> Chunker::resume_from(const Chunker& other) {
+  std::map<NodeId, NodeId> states;
+  NodeId own = -1;
+  for (NodeId id = 0; id < std::ssize(other.graph_.nodes); ++id) {
+    if (!other.sweep_.carries_state(id)) continue;
+    while (!sweep_.carries_state(++own)) continue;
+    states[id] = own;
+  }
+  for (const auto& [id, place] : other.checkpoints_) checkpoints_[states.at(id)] = place;
+  std::tie(position_, behind_, done_) = std::tie(other.position_, other.behind_, other.done_);
+  return states;
 }
 
 std::int64_t Chunker::first_needed(int slot) const {

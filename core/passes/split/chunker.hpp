@@ -1,6 +1,6 @@
 #pragma once
 
-#include "split/chunk.hpp"
+#include "passes/split/chunk.hpp"
 
 namespace wavefuse::core {
 
@@ -16,7 +16,15 @@ class Chunker {
   std::int64_t next_position() const;
   void end_at(std::int64_t length);
   // None if this step completes nothing.
-  std::optional<Chunk> next();
+  std::optional<Chunk> next() { return next(next_position()); }
+  // A shorter step, to a position from the present one up to `next_position`.
+  std::optional<Chunk> next(std::int64_t position);
+
+  // These two take a chunker of a like sweep, whose nodes may be numbered differently. Its states pair off in order.
+  // Whether both have computed as much, and will need as much again.
+  bool stands_with(const Chunker& other) const;
+  // Takes the other's place in the stream. Gives the id here of each of its states.
+  std::map<NodeId, NodeId> resume_from(const Chunker& other);
 
   // With its lengths known, though an open one is only a stand-in.
   const Graph& graph() const { return graph_; }

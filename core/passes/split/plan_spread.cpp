@@ -1,5 +1,7 @@
-#include "split/plan_spread.hpp"
+#include "passes/split/plan_spread.hpp"
 
+#include "ir/ops/fft.hpp"
+#include "ir/ops/input.hpp"
 #include "passes/rewrite.hpp"
 
 namespace wavefuse::core {
@@ -18,8 +20,7 @@ std::optional<TransformPair> find_transforms(const Graph& graph) {
   for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
     const auto* fft = graph[id].as<op::Fft>();
     if (fft == nullptr || graph[id].rank() < 2 || std::ssize(fft->axes) != graph[id].rank()) continue;
-    const bool real = fft->kind == FftKind::real_forward || fft->kind == FftKind::real_inverse;
-    if (real && fft->axes.back() != graph[id].rank() - 1) return std::nullopt;
+    if (is_real(fft->kind) && fft->axes.back() != graph[id].rank() - 1) return std::nullopt;
     found.push_back(id);
   }
   if (found.empty() || found.size() > 2) return std::nullopt;

@@ -1,9 +1,9 @@
 // Plans around one transform, and its inverse, that stay spread over several GPUs.
 #pragma once
 
+#include "passes/split/chunk.hpp"
+#include "passes/split/plan_sweeps.hpp"
 #include "plan/spread.hpp"
-#include "split/chunk.hpp"
-#include "split/plan_sweeps.hpp"
 
 namespace wavefuse::core {
 

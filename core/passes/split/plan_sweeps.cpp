@@ -1,10 +1,11 @@
-#include "split/plan_sweeps.hpp"
+#include "passes/split/plan_sweeps.hpp"
 
 #include <set>
 #include <tuple>
 
+#include "ir/ops/convolve.hpp"
 #include "passes/rewrite.hpp"
-#include "split/chunker.hpp"
+#include "passes/split/chunker.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -13,9 +14,10 @@ namespace {
 constexpr std::int64_t chunk_bytes = std::int64_t{16} << 20;
 // Above this, overlapping the reading with the work beats one large run, even if that would fit.
 constexpr std::int64_t large_input_bytes = std::int64_t{256} << 20;
+constexpr std::size_t most_passes_anew = 3;
 
-// A GPU takes data as fast as several threads can read it. A CPU needs one lane each to read, compute and write.
-int most_lanes(const SplitOptions& options) { return options.limits.gpu ? std::max(3, 12 / options.workers) : 3; }
+// Each worker needs one lane each to read, compute and write.
+int most_lanes(const SplitOptions& options) { return std::max(3, options.target.chunk_lanes / options.workers); }
 
 bool is_original(int slot, const SplitOptions& options) { return slot < std::ssize(options.inputs); }
 
@@ -39,7 +41,7 @@ Footprint measure(const Sweep& sweep, std::int64_t step, const SplitOptions& opt
       (chunk->inputs[i].kind == Chunk::Input::Kind::piece ? moved : whole) += bytes_of(graph[graph.inputs[i]]);
     }
     for (const NodeId output : graph.outputs) moved += bytes_of(graph[output]);
-    const std::int64_t own = peak_bytes(make_plan(graph, options.limits, options.plan)) - moved - whole;
+    const std::int64_t own = peak_bytes(make_plan(graph, options.target, options.plan)) - moved - whole;
     most = {std::max(most.each_lane, moved), std::max(most.shared, whole + own * (sweep.slot < 0 ? 1 : 2))};
   }
   return most;
@@ -56,8 +58,21 @@ double bytes_per_index(const Sweep& sweep) {
     bytes += static_cast<double>(each) * static_cast<double>(flow.indices) / static_cast<double>(flow.period);
   };
   for (const NodeId input : graph.inputs) add(input);
-  for (const Product& product : sweep.products) add(product.node);
+  for (const Product& product : sweep.products) {
+    for (const NodeId id : product.is_partial() ? std::vector<NodeId>() : sources_of(graph, product)) add(id);
+  }
   return std::max(bytes, 1.0);
+}
+
+// A chunk of a resampler starts where its phases do, so a step within their period takes no less memory.
+std::int64_t resampling_period(const Sweep& sweep) {
+  std::int64_t step = 1;
+  for (NodeId id = 0; id < std::ssize(sweep.flows); ++id) {
+    const auto* convolve = sweep.typical[id].as<op::Convolve>();
+    if (convolve != nullptr && convolve->up > 1 && sweep.flows[id].streams())
+      step = std::max(step, sweep.flows[id].period);
+  }
+  return step;
 }
 
 std::int64_t kept_bytes(const Sweep& sweep, bool collections_only) {
@@ -74,12 +89,17 @@ class Planner {
   Planner(Workload work, const SplitOptions& options) : work_(std::move(work)), options_(options) {}
 
   Schedule plan() && {
-    while (!work_.output_slots.empty() && !schedule_.shortage) {
-      used_ = inputs_used(work_.graph);
+    while (!schedule_.shortage) {
+      const Graph ready = part_of(work_, Readiness::ready).graph;
+      if (ready.outputs.empty()) break;
+      used_ = inputs_used(ready);
       whole_bytes_.reset();
       obstacle_.reset();
       if (!add_sweep()) add_rest();
     }
+    if (work_.output_slots.empty() || schedule_.shortage) return std::move(schedule_);
+    if (schedule_.sweeps.empty()) reject_circle(work_);
+    schedule_.later = std::move(work_);
     return std::move(schedule_);
   }
 
@@ -100,6 +120,11 @@ class Planner {
       if (used_[slot] && !is_original(slot, options_)) bytes += bytes_of(input(slot));
     }
     return bytes;
+  }
+
+  // Each pass computes all that came before it again, so after a few it is cheaper to hold that, if there is room.
+  std::int64_t hold_bytes() const {
+    return schedule_.sweeps.size() >= most_passes_anew ? options_.memory_bytes / 8 : 0;
   }
 
   // Lower is better.
@@ -132,7 +157,7 @@ class Planner {
       axes = std::min(options_.inputs[slot].axes, options_.inputs[slot].seeks ? axes : 1);
     for (int axis = 0; axis < axes; ++axis) {
       if (length_of(input(slot), axis) < 2) continue;
-      Split candidate = split(work_, slot, axis, options_);
+      Split candidate = split(work_, slot, axis, options_, hold_bytes());
       if (!obstacle_) obstacle_ = candidate.obstacle;
       if (is_worthwhile(candidate)) splits.push_back(std::move(candidate));
     }
@@ -161,6 +186,7 @@ class Planner {
         }
         schedule_.sweeps.push_back(std::move(sized.sweeps.front()));
         work_ = std::move(candidate.rest);
+        add_followers(schedule_.sweeps.back(), work_, options_);
         return true;
       }
     }
@@ -174,7 +200,7 @@ class Planner {
       schedule_.shortage->obstacle = obstacle_;
     }
     schedule_.sweeps.push_back({all_at_once(work_), 1, 1, whole_bytes()});
-    work_.output_slots.clear();
+    work_ = part_of(work_, Readiness::waiting);
   }
 
   Workload work_;
@@ -191,18 +217,24 @@ class Planner {
 
 }  // namespace
 
-Split split(const Workload& work, int slot, int axis, const SplitOptions& options) {
-  return split(work, slot, axis, [&](int other, int along) {
-    return !is_original(other, options) || (options.inputs[other].seeks && along < options.inputs[other].axes);
-  });
+Split split(const Workload& work, int slot, int axis, const SplitOptions& options, std::int64_t hold_bytes) {
+  return split(
+      work, slot, axis,
+      [&](int other, int along) {
+        return !is_original(other, options) || (options.inputs[other].seeks && along < options.inputs[other].axes);
+      },
+      hold_bytes);
 }
 
 Schedule plan_sweep(Sweep sweep, const SplitOptions& options, std::int64_t longest_step, std::int64_t held_bytes) {
   std::int64_t held = (held_bytes + kept_bytes(sweep, false)) / options.processes;
-  if (options.limits.gpu && held > options.host_bytes) return {{}, Shortage{held, options.host_bytes}};
-  if (options.limits.gpu) held = 0;
+  if (options.target.own_memory && held > options.host_bytes) return {{}, Shortage{held, options.host_bytes}};
+  if (options.target.own_memory) held = 0;
 
+  const std::int64_t phases = resampling_period(sweep);
+  const std::int64_t shortest = std::min(phases, std::max<std::int64_t>(longest_step, 1));
   const auto in_periods = [&](std::int64_t step) {
+    step = std::max(step, shortest);
     return step < sweep.period ? step : step / sweep.period * sweep.period;
   };
   const auto usual = static_cast<std::int64_t>(static_cast<double>(chunk_bytes) / bytes_per_index(sweep));
@@ -210,12 +242,12 @@ Schedule plan_sweep(Sweep sweep, const SplitOptions& options, std::int64_t longe
   if (options.chunk > 0) step = in_periods(std::max(std::min(options.chunk, longest_step), sweep.period));
 
   for (std::int64_t before = 0;; step = in_periods(step / 2)) {
-    const Footprint size = measure(sweep, step, options);
+    const Footprint size = measure(sweep, std::max(step, phases), options);
     const std::int64_t least = held + size.shared + size.each_lane;
     const std::int64_t spare_lanes = (options.memory_bytes - least) / std::max<std::int64_t>(size.each_lane, 1);
     const auto lanes = static_cast<int>(std::clamp<std::int64_t>(1 + spare_lanes, 1, most_lanes(options)));
     // Past some point, history and frames set a chunk's size, and a shorter step only repeats more work.
-    const bool smallest = step == 1 || (before > 0 && before - least < (before - held) / 16);
+    const bool smallest = step <= shortest || (before > 0 && before - least < (before - held) / 16);
     if (least <= options.memory_bytes && (lanes >= std::min(3, most_lanes(options)) || smallest)) {
       return {{{std::move(sweep), step, lanes, least + (lanes - 1) * size.each_lane}}};
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "passes/make_plan.hpp"
-#include "split/sweep.hpp"
+#include "passes/split/sweep.hpp"
 
 namespace wavefuse::core {
 
@@ -13,7 +13,7 @@ struct InputAccess {
 };
 
 struct SplitOptions {
-  DeviceLimits limits;
+  Target target;
   PlanOptions plan;
   std::vector<InputAccess> inputs;
   std::int64_t memory_bytes = 0;  // on each device
@@ -28,6 +28,9 @@ struct PlannedSweep {
   std::int64_t step = 1;
   int lanes = 1;  // chunks that each worker has under way at once
   std::int64_t peak_bytes = 0;
+  // Sweeps along the events that it finds, which take them as they come. Each may feed those after it.
+  std::vector<PlannedSweep> followers;
+  std::vector<int> passing;  // the slots of the events that nothing needs afterwards
 };
 
 // Work that is too large for the memory, however it is split.
@@ -40,17 +43,22 @@ struct Shortage {
 struct Schedule {
   std::vector<PlannedSweep> sweeps;  // only the last can be all at once
   std::optional<Shortage> shortage;
+  // What is left for when the open lengths are known, if anything.
+  std::optional<Workload> later;
 
   bool splits() const { return !sweeps.empty() && sweeps.front().sweep.slot >= 0; }
 };
 
-// The graph's lengths must be known. Inputs beyond `options.inputs` are values from earlier sweeps.
+// What depends on an open length is left for later. Inputs beyond `options.inputs` are values from earlier sweeps.
 Schedule plan_sweeps(Workload work, const SplitOptions& options);
 
 // Sizes one sweep, which may have an open length, to steps of at most `longest_step`.
 Schedule plan_sweep(Sweep sweep, const SplitOptions& options, std::int64_t longest_step, std::int64_t held_bytes = 0);
 
+// Gives a sweep its followers, and takes their work out of the rest.
+void add_followers(PlannedSweep& planned, Workload& rest, const SplitOptions& options);
+
 // Splits along an input's axis, and reads the other inputs in pieces too where they line up and can seek.
-Split split(const Workload& work, int slot, int axis, const SplitOptions& options);
+Split split(const Workload& work, int slot, int axis, const SplitOptions& options, std::int64_t hold_bytes = 0);
 
 }  // namespace wavefuse::core

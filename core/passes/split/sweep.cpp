@@ -1,10 +1,15 @@
-#include "split/sweep.hpp"
+#include "passes/split/sweep.hpp"
 
 #include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
 
+#include "ir/ops/events/pack.hpp"
+#include "ir/ops/fft.hpp"
+#include "ir/ops/input.hpp"
+#include "ir/ops/result.hpp"
+#include "ir/ops/views/concat.hpp"
 #include "passes/rewrite.hpp"
 
 namespace wavefuse::core {
@@ -24,15 +29,19 @@ bool awaits_length(const Node& node, int axis) {
   for (int other = 0; other < node.rank(); ++other) {
     if (axis >= 0 && other != axis && !node.shape[other].known()) return true;
   }
-  if (const auto* slice = node.as<op::Slice>()) return !slice->start.known();
-  if (const auto* pad = node.as<op::Pad>()) return !pad->before.known();
-  return node.as<op::Length>() != nullptr;
+  return node.op->awaited_lengths() != 0;
 }
 
 class Analysis {
  public:
-  Analysis(const Graph& graph, int slot, int axis, const CanRead& can_read)
-      : open_(graph), graph_(bind_length(graph, distant_length)), seeds_{{graph.inputs[slot], Flow{axis}}} {
+  Analysis(const Graph& graph, const std::set<int>& pending, const std::vector<int>& slots, int axis,
+           const CanRead& can_read, std::int64_t hold_bytes)
+      : hold_bytes_(hold_bytes),
+        open_(graph),
+        graph_(bind_length(graph, distant_length)),
+        swept_(graph[graph.inputs[slots.front()]].shape[axis].symbols()) {
+    for (const int slot : pending) pending_.insert(graph.inputs[slot]);
+    for (const int slot : slots) seeds_.emplace(graph.inputs[slot], Flow{axis});
     do {
       follow_seeds();
     } while (add_seeds(can_read));
@@ -40,6 +49,7 @@ class Analysis {
 
   std::vector<Flow> flows;
   std::vector<Product> products;  // reductions and collections, with no slots yet
+  std::set<NodeId> packs;         // they can be done on the way
   std::vector<NodeId> blocked;    // they need a streaming argument whole
   std::optional<Obstacle> obstacle;
 
@@ -48,12 +58,14 @@ class Analysis {
     bool waits = false;   // for the end of this sweep
     bool costly = false;  // more than maps and views lead to it
     NodeId seed = -1;
+    std::optional<Product> merged;  // if it is computed as partial results
   };
 
   void follow_seeds() {
     flows.assign(graph_.nodes.size(), {});
     traces_.assign(graph_.nodes.size(), {});
     products.clear();
+    packs.clear();
     blocked.clear();
     obstacle.reset();
     for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
@@ -63,13 +75,30 @@ class Analysis {
       if (const auto seed = seeds_.find(id); seed != seeds_.end()) {
         flows[id] = seed->second;
         traces_[id].seed = id;
-      } else if (any([&](NodeId arg) { return traces_[arg].waits; }) || awaits_length(open_[id], -1)) {
+      } else if (graph_[id].role() == Role::result && traces_[args[0]].merged) {
+        summarize_result(id, *traces_[args[0]].merged);
+      } else if (any([&](NodeId arg) { return traces_[arg].waits; }) || comes_later(id)) {
         traces_[id].waits = true;
         if (streaming && !obstacle) obstacle = Obstacle{graph_[id].stage, true};
-      } else if (streaming && !follow(id) && !summarize(id)) {
+        for (const NodeId arg : args) {
+          if (can_collect(arg) && !seeds_.contains(arg) && bytes_of(graph_[arg]) <= hold_bytes_) collect(arg);
+        }
+      } else if (streaming && !follow(id) && !summarize(id) && !pack(id)) {
         block(id);
       }
     }
+  }
+
+  bool comes_later(NodeId id) const {
+    return pending_.contains(id) || awaits_length(open_[id], -1) || (symbols_of(open_[id]) & ~swept_) != 0;
+  }
+
+  bool pack(NodeId id) {
+    const auto crosses = [&](NodeId arg) { return flows[arg].axis > 0; };
+    if (graph_[id].as<op::Pack>() == nullptr || std::ranges::any_of(graph_[id].args, crosses)) return false;
+    packs.insert(id);
+    traces_[id].waits = true;
+    return true;
   }
 
   bool follow(NodeId id) {
@@ -85,7 +114,7 @@ class Analysis {
     const auto* concat = node.as<op::Concat>();
     const bool appends = concat != nullptr && concat->axis == axis;
     Flow flow;
-    Trace trace{.costly = node.as<op::Map>() == nullptr && (!is_view(node) || node.as<op::Convolve>() != nullptr)};
+    Trace trace{.costly = node.role() != Role::map && !is_view(node)};
     std::set<NodeId> seeds;
     for (std::size_t i = 0; i < links.size(); ++i) {
       const Flow& given = flows[node.args[i]];
@@ -115,14 +144,21 @@ class Analysis {
       if (flows[arg].streams() && axis >= 0 && flows[arg].axis != axis) return false;
       axis = std::max(axis, flows[arg].axis);
     }
-    const auto* reduce = node.as<op::Reduce>();
-    if (reduce != nullptr ? !contains(reduce->axes, axis) : node.as<op::Scatter>() == nullptr) return false;
-    const bool searches = reduce != nullptr && reduce->part_of_argmax;
-    // An argmax is searched within each piece, so it takes one pass and never compares two computations of a value.
-    if (searches && reduce->op == ReduceOp::max) return true;
-    products.push_back({searches ? Product::Kind::search : Product::Kind::reduction, id, axis, -1});
-    traces_[id].waits = true;
+    const std::optional<ReduceOp> merge = node.op->merge(axis);
+    if (!merge) return false;
+    const Product product{Product::Kind::reduction, id, axis, -1, *merge};
+    if (node.results.empty()) products.push_back(product);
+    traces_[id] = {.waits = true, .merged = product};
     return true;
+  }
+
+  // Any result but the last is searched within each piece, so that two computations of a value are never compared.
+  void summarize_result(NodeId id, Product product) {
+    const bool is_last = graph_[id].as<op::Result>()->index + 1 == std::ssize(graph_[product.node].results);
+    product.kind = is_last ? Product::Kind::reduction : Product::Kind::search;
+    product.node = id;
+    products.push_back(product);
+    traces_[id].waits = true;
   }
 
   void block(NodeId id) {
@@ -130,30 +166,35 @@ class Analysis {
     blocked.push_back(id);
     if (!obstacle || obstacle->takes_two_passes) obstacle = Obstacle{graph_[id].stage, false};
     for (const NodeId arg : graph_[id].args) {
-      if (!flows[arg].streams() || !element_count(open_[arg].shape).known()) continue;
+      if (!can_collect(arg)) continue;
       // Holding a mere view or conversion of the input would gain nothing.
-      const bool gains = traces_[arg].costly || 2 * count_of(graph_[arg]) < count_of(graph_[traces_[arg].seed]);
-      const bool listed =
-          std::any_of(products.begin(), products.end(), [&](const Product& p) { return p.node == arg; });
-      if (gains && !listed) products.push_back({Product::Kind::collection, arg, flows[arg].axis, -1});
+      if (traces_[arg].costly || 2 * count_of(graph_[arg]) < count_of(graph_[traces_[arg].seed])) collect(arg);
     }
+  }
+
+  bool can_collect(NodeId id) const { return flows[id].streams() && element_count(open_[id].shape).known(); }
+  void collect(NodeId id) {
+    if (std::ranges::count(products, id, &Product::node) == 0)
+      products.push_back({Product::Kind::collection, id, flows[id].axis, -1});
   }
 
   // Walks back from the streaming nodes to the inputs that they read in ranges.
   bool add_seeds(const CanRead& can_read) {
     std::vector<Flow> wanted = flows;
-    for (const Product& product : products) {
-      if (!product.is_partial()) continue;
-      const std::vector<NodeId>& args = graph_[product.node].args;
-      const Flow flow = flows[args[flows[args[0]].streams() ? 0 : 1]];
+    const auto line_up = [&](const std::vector<NodeId>& args) {
+      const Flow flow = flows[*std::ranges::find_if(args, [&](NodeId arg) { return flows[arg].streams(); })];
       for (const NodeId arg : args) wanted[arg] = flow;
+    };
+    for (const Product& product : products) {
+      if (product.is_partial()) line_up(graph_[producer_of(graph_, product.node)].args);
     }
+    for (const NodeId id : packs) line_up(graph_[id].args);
     const std::size_t known = seeds_.size();
     for (auto id = static_cast<NodeId>(wanted.size()); id-- > 0;) {
       if (!wanted[id].streams()) continue;
-      if (const auto input = std::find(graph_.inputs.begin(), graph_.inputs.end(), id); input != graph_.inputs.end()) {
+      if (const auto* input = graph_[id].as<op::Input>()) {
         const Flow flow{wanted[id].axis, wanted[id].indices, wanted[id].period};
-        if (can_read(static_cast<int>(input - graph_.inputs.begin()), flow.axis)) seeds_.try_emplace(id, flow);
+        if (!pending_.contains(id) && can_read(input->slot, flow.axis)) seeds_.try_emplace(id, flow);
         continue;
       }
       const Links links = links_along(graph_, id, wanted[id].axis).value_or(Links());
@@ -165,8 +206,11 @@ class Analysis {
     return seeds_.size() > known;
   }
 
+  std::int64_t hold_bytes_;
   const Graph& open_;
   Graph graph_;
+  Symbols swept_;
+  std::set<NodeId> pending_;
   std::map<NodeId, Flow> seeds_;
   std::vector<Trace> traces_;
 };
@@ -206,30 +250,24 @@ void measure_steps(Sweep& sweep) {
   }
 }
 
-}  // namespace
-
-bool Sweep::carries_state(NodeId id) const {
-  const auto* scan = graph[id].as<op::Scan>();
-  return scan != nullptr && scan->axis == flows[id].axis;
+Product::Kind kind_of_output(const Workload& work, std::size_t position) {
+  const Node& producer = work.graph[producer_of(work.graph, work.graph.outputs[position])];
+  if (producer.as<op::Pack>() != nullptr) return Product::Kind::events;
+  return is_tap(work.output_slots[position]) ? Product::Kind::tap : Product::Kind::output;
 }
 
-bool Sweep::carries_state() const {
-  for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
-    if (carries_state(id)) return true;
-  }
-  return false;
-}
-
-Split split(const Workload& work, int slot, int axis, const CanRead& can_read) {
-  const Graph graph = without_unused(work.graph);
-  Analysis analysis(graph, slot, axis, can_read);
+Split split_together(Workload work, const std::vector<int>& slots, int axis, const CanRead& can_read,
+                     std::int64_t hold_bytes) {
+  const Graph& graph = work.graph = without_unused(work.graph);
+  Analysis analysis(graph, work.pending, slots, axis, can_read, hold_bytes);
   if (auto separated = separate_transforms(graph, analysis)) {
-    return split({std::move(*separated), work.output_slots}, slot, axis, can_read);
+    work.graph = std::move(*separated);
+    return split_together(std::move(work), slots, axis, can_read, hold_bytes);
   }
 
   Split result{
-      {graph, bind_length(graph, distant_length), std::move(analysis.flows), std::move(analysis.products), slot},
-      {graph},
+      {graph, bind_length(graph, distant_length), std::move(analysis.flows), std::move(analysis.products), slots[0]},
+      work,
       analysis.obstacle};
   Sweep& sweep = result.sweep;
   Graph& rest = result.rest.graph;
@@ -240,10 +278,14 @@ Split split(const Workload& work, int slot, int axis, const CanRead& can_read) {
     rest.inputs.push_back(product.node);
   }
   rest.outputs.clear();
+  result.rest.output_slots.clear();
+  const bool follows_events = sweep.symbols() > only(pipe_symbol);
   for (std::size_t i = 0; i < graph.outputs.size(); ++i) {
     const NodeId output = graph.outputs[i];
-    if (sweep.flows[output].streams()) {
-      sweep.products.push_back({Product::Kind::output, output, sweep.flows[output].axis, work.output_slots[i]});
+    const int along = analysis.packs.contains(producer_of(graph, output)) ? 0 : sweep.flows[output].axis;
+    // Events wait for their end if they cannot be appended.
+    if (along == 0 || (along > 0 && !follows_events)) {
+      sweep.products.push_back({kind_of_output(work, i), output, along, work.output_slots[i]});
     } else {
       rest.outputs.push_back(output);
       result.rest.output_slots.push_back(work.output_slots[i]);
@@ -253,10 +295,42 @@ Split split(const Workload& work, int slot, int axis, const CanRead& can_read) {
   return result;
 }
 
+}  // namespace
+
+bool Sweep::carries_state(NodeId id) const { return graph[id].op->carries_along(flows[id].axis); }
+
+bool Sweep::carries_state() const {
+  for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
+    if (carries_state(id)) return true;
+  }
+  return false;
+}
+
+Split split(const Workload& work, int slot, int axis, const CanRead& can_read, std::int64_t hold_bytes) {
+  // Inputs that share an open length advance together.
+  const auto open_length = [&](int each) {
+    const Node& input = work.graph[work.graph.inputs[each]];
+    return axis < input.rank() && input.shape[axis].symbols() == only(pipe_symbol);
+  };
+  std::vector<int> slots{slot};
+  for (int other = 0; open_length(slot) && other < std::ssize(work.graph.inputs); ++other) {
+    if (other != slot && open_length(other)) slots.push_back(other);
+  }
+  return split_together(work, slots, axis, can_read, hold_bytes);
+}
+
+Split split_events(const Workload& work, const std::vector<int>& slots) {
+  return split_together(
+      work, slots, 0, [](int, int) { return false; }, 0);
+}
+
 Sweep all_at_once(const Workload& work) {
-  Sweep sweep{work.graph, work.graph, std::vector<Flow>(work.graph.nodes.size())};
+  const Graph& graph = work.graph;
+  Sweep sweep{graph, work.junctions.empty() ? graph : bind_length(graph, 0), std::vector<Flow>(graph.nodes.size())};
+  const std::vector<bool> waits = find_waiting(work);
   for (std::size_t i = 0; i < work.output_slots.size(); ++i) {
-    sweep.products.push_back({Product::Kind::output, work.graph.outputs[i], -1, work.output_slots[i]});
+    const NodeId output = graph.outputs[i];
+    if (!waits[output]) sweep.products.push_back({kind_of_output(work, i), output, -1, work.output_slots[i]});
   }
   return sweep;
 }
@@ -270,12 +344,6 @@ std::vector<bool> inputs_used(const Graph& graph) {
   std::vector<bool> used;
   for (const NodeId input : graph.inputs) used.push_back(needed[input]);
   return used;
-}
-
-NodeId searched_maximum(const Graph& graph, NodeId search) {
-  NodeId id = search - 1;
-  while (graph[id].as<op::Reduce>() == nullptr) --id;
-  return id;
 }
 
 }  // namespace wavefuse::core

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "split/links.hpp"
+#include "passes/workload.hpp"
 
 namespace wavefuse::core {
 
@@ -26,20 +26,20 @@ struct Product {
     output,      // pieces of one of the original graph's outputs
     collection,  // pieces to be put together
     reduction,   // partial results to be combined
-    search       // the same for an argmax: each piece gives a place, and then the largest value
+    search,      // the same for an argmax: each piece gives a place, and then the largest value
+    tap,         // pieces for a junction
+    events       // the same from an op::Pack: each piece gives all of its results
   };
   Kind kind;
   NodeId node;
-  int axis;  // of the node, or of a reduction's arguments
-  int slot;  // the original graph's output, or else the input of later sweeps that it becomes
+  int axis;                        // of the node, or of a reduction's arguments
+  int slot;                        // as in Workload::output_slots, or else the input of later sweeps that it becomes
+  ReduceOp merge = ReduceOp::sum;  // how partial results combine; for a search, the largest values
 
   bool is_partial() const { return kind == Kind::reduction || kind == Kind::search; }
-};
-
-// What is still to be computed. An input's node may also be a formula that generates it.
-struct Workload {
-  Graph graph;
-  std::vector<int> output_slots;  // in the original graph
+  // Whether its pieces are ranges of its operation's arguments.
+  bool cuts_arguments() const { return is_partial() || kind == Kind::events; }
+  bool is_tap() const { return kind == Kind::tap || kind == Kind::events; }
 };
 
 struct Sweep {
@@ -53,6 +53,8 @@ struct Sweep {
   std::int64_t history = 0;
 
   int axis() const { return flows[graph.inputs[slot]].axis; }
+  // The swept length, if it is open.
+  Symbols symbols() const { return slot < 0 ? 0 : graph[graph.inputs[slot]].shape[axis()].symbols(); }
   bool carries_state(NodeId id) const;
   bool carries_state() const;
 };
@@ -72,8 +74,12 @@ struct Split {
 // Whether an input can be read in pieces along an axis.
 using CanRead = std::function<bool(int slot, int axis)>;
 
-// Other inputs that line up with the swept one are read in pieces too.
-Split split(const Workload& work, int slot, int axis, const CanRead& can_read);
+// Other inputs that line up with the swept one are read in pieces too. A value of up to `hold_bytes` that a later
+// pass would compute again is collected instead.
+Split split(const Workload& work, int slot, int axis, const CanRead& can_read, std::int64_t hold_bytes = 0);
+// Along the first axis of pending inputs, which all have one length.
+Split split_events(const Workload& work, const std::vector<int>& slots);
+// It leaves out what has to wait for events.
 Sweep all_at_once(const Workload& work);
 
 // Keeps the inputs, and what the outputs need.
@@ -82,10 +88,5 @@ Graph without_unused(const Graph& graph);
 std::vector<bool> inputs_used(const Graph& graph);
 // Puts a graph that has no inputs and one output in the place of an input.
 Graph with_generator(const Graph& graph, int slot, const Graph& generator);
-// The node that holds the largest value for an argmax's last node.
-NodeId searched_maximum(const Graph& graph, NodeId search);
-
-// Stands for an open length, until more than half of it has gone by.
-inline constexpr std::int64_t distant_length = std::int64_t{1} << 34;
 
 }  // namespace wavefuse::core

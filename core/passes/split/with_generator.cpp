@@ -1,5 +1,8 @@
-#include "graph/builder.hpp"
-#include "split/sweep.hpp"
+#include "ir/builder.hpp"
+#include "ir/ops/iota.hpp"
+#include "ir/ops/views/broadcast.hpp"
+#include "ir/ops/views/reshape.hpp"
+#include "passes/split/sweep.hpp"
 
 namespace wavefuse::core {
 namespace {

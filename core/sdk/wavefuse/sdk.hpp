@@ -12,6 +12,7 @@
 #pragma once
 
 #include "wavefuse/sdk/custom.hpp"
+#include "wavefuse/sdk/events.hpp"
 #include "wavefuse/sdk/format.hpp"
 #include "wavefuse/sdk/plugin.hpp"
 #include "wavefuse/sdk/primitives.hpp"

@@ -1,4 +1,4 @@
-#include "cache/disk_cache.hpp"
+#include "target/cache/disk_cache.hpp"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,29 +1,21 @@
 // The CPU back end's entry point. Its device memory is host memory.
 #include "plan/backend.hpp"
+#include "target/cpu/cpu_target.hpp"
 
 #include <algorithm>
 
-#include "cpu/executable.hpp"
-#include "cpu/fftw_plan.hpp"
-#include "cpu/instruction_set.hpp"
-#include "cpu/machine.hpp"
-#include "cpu/tiling.hpp"
 #include "plan/host_buffer.hpp"
+#include "plan/host_memory.hpp"
+#include "target/cpu/executable.hpp"
+#include "target/cpu/fft/library_plan.hpp"
+#include "target/cpu/machine.hpp"
+#include "target/cpu/strips/instruction_set.hpp"
+#include "target/cpu/tiling.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {
 
-DeviceSpan span_of(const std::byte* data, std::size_t bytes) {
-  return DeviceSpan(reinterpret_cast<std::uintptr_t>(data), bytes);
-}
-
-DeviceInfo describe_cpu(int threads) {
-  const DeviceLimits limits{.processors = threads > 0 ? threads : usable_processors(),
-                            .tile_bytes = max_tile_bytes,
-                            .cache_bytes = last_level_cache_bytes(),
-                            .real_transforms = true};
-  return {"cpu", processor_name(), total_memory(), limits};
-}
+DeviceInfo describe_cpu(int threads) { return {"cpu", processor_name(), host_memory().total(), cpu_target(threads)}; }
 
 class CpuAllocation final : public Allocation {
  public:
@@ -36,13 +28,13 @@ class CpuAllocation final : public Allocation {
 
 class CpuDevice final : public Device {
  public:
-  explicit CpuDevice(int threads) : info_(describe_cpu(threads)), pool_(info_.limits.processors) {}
+  explicit CpuDevice(int threads) : info_(describe_cpu(threads)), pool_(info_.target.processors) {}
 
   const DeviceInfo& info() const override { return info_; }
-  std::int64_t free_bytes() override { return available_memory(); }
+  std::int64_t free_bytes() override { return host_memory().available(); }
 
   std::unique_ptr<Executable> compile(Plan plan, const CompileOptions& options) override {
-    return make_executable(std::move(plan), pool_, options.measure);
+    return make_executable(std::move(plan), pool_, options);
   }
 
   std::unique_ptr<Allocation> allocate(std::size_t bytes) override { return std::make_unique<CpuAllocation>(bytes); }
@@ -54,6 +46,9 @@ class CpuDevice final : public Device {
   void download(DeviceSpan from, HostSpan to, Stream /*stream*/) override {
     std::copy_n(pointer_to(from), to.size(), to.begin());
   }
+  void copy(DeviceSpan from, DeviceSpan to, const PitchedCopy& pieces, Stream /*stream*/) override {
+    pieces.on_host(pointer_to(from), pointer_to(to));
+  }
   void synchronize(Stream /*stream*/) override {}
   double time(Stream /*stream*/, const std::function<void()>& work) override { return milliseconds_of(work); }
 
@@ -64,7 +59,7 @@ class CpuDevice final : public Device {
 
 class CpuBackend final : public Backend {
  public:
-  std::string versions() override { return fftw_version_text() + (use_avx2() ? ", AVX2 loops" : ""); }
+  std::string versions() override { return fft_library_version() + (use_avx2() ? ", AVX2 loops" : ""); }
   std::vector<DeviceInfo> devices() override { return {describe_cpu(0)}; }
   std::unique_ptr<Device> open(int /*index*/, int threads) override { return std::make_unique<CpuDevice>(threads); }
 };

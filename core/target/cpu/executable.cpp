@@ -1,20 +1,22 @@
-#include "cpu/executable.hpp"
+#include "target/cpu/executable.hpp"
 
 #include <algorithm>
 #include <chrono>
 #include <cstring>
 #include <mutex>
 
-#include "cpu/step_runner.hpp"
 #include "plan/host_buffer.hpp"
+#include "plan/run_loop.hpp"
+#include "target/cpu/step_runner.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {
 
 class CpuExecutable final : public Executable {
  public:
-  CpuExecutable(Plan plan, ThreadPool& pool, bool measure)
+  CpuExecutable(Plan plan, ThreadPool& pool, const CompileOptions& options)
       : plan_(std::move(plan)),
+        options_(options),
         arena_(plan_.arena_bytes),
         run_{pool, std::vector<std::byte*>(plan_.buffers.size()), std::vector<Frame>(pool.size())} {
     place_buffers();
@@ -23,7 +25,7 @@ class CpuExecutable final : public Executable {
       for (const StepRunner& runner : runners) runner.run(run_);
     }
     scratch_ = {};
-    for (const Step& step : plan_.steps) steps_.push_back(prepare(step, measure));
+    for (const Step& step : plan_.steps) steps_.push_back(prepare(step, options.measure));
   }
 
   void run(const Bindings& bindings) override {
@@ -40,7 +42,11 @@ class CpuExecutable final : public Executable {
     return times;
   }
 
-  std::int64_t work_bytes() const override { return static_cast<std::int64_t>(scratch_.size()); }
+  std::int64_t work_bytes() const override {
+    auto bytes = static_cast<std::int64_t>(scratch_.size());
+    for (const auto& body : bodies_) bytes += body->work_bytes();
+    return bytes;
+  }
 
  private:
   void place_buffers() {
@@ -62,17 +68,30 @@ class CpuExecutable final : public Executable {
       call_custom(
           plan_, step, false, [&](BufferId buffer) { return run.buffers[buffer]; }, nullptr);
     };
-    std::visit(
-        Overloaded{add_kernel,
-                   [&](const LibraryFft& fft) {
-                     for (const Kernel& kernel : transform_kernels(fft, plan_.buffers)) add_kernel(kernel);
-                   },
-                   [&](const ScanStep& scan) { runners.push_back(scan_runner(scan, plan_.buffers)); },
-                   [&](const ScatterStep& scatter) { runners.push_back(scatter_runner(scatter, plan_.buffers)); },
-                   [&](const CustomStep&) { runners.push_back({custom}); }},
-        step.work);
+    std::visit(Overloaded{add_kernel,
+                          [&](const LibraryFft& fft) {
+                            for (const Kernel& kernel : transform_kernels(fft, plan_.buffers)) add_kernel(kernel);
+                          },
+                          [&](const OperationStep& call) {
+                            runners.push_back(step_code_for(call.op)->prepare(call, plan_.buffers));
+                          },
+                          [](const FusedStep&) { throw std::logic_error("the CPU has no fused step"); },
+                          [&](const CustomStep&) { runners.push_back({custom}); },
+                          [&](const LoopStep& loop) { runners.push_back(loop_runner(step, loop)); }},
+               step.work);
     for (const StepRunner& runner : runners) reserve_scratch(runner.scratch_bytes);
     return runners;
+  }
+
+  StepRunner loop_runner(const Step& step, const LoopStep& loop) {
+    Executable& body = *bodies_.emplace_back(make_executable(*loop.body, run_.pool, for_body(options_)));
+    return {[this, &step, &body](Run& run) {
+      const LoopMemory memory{
+          [&](BufferId id) { return span_of(run.buffers[id], plan_.buffers[id].bytes()); },
+          [](DeviceSpan from, DeviceSpan to) { std::copy_n(pointer_to(from), from.bytes(), pointer_to(to)); },
+          [](DeviceSpan number) { return *reinterpret_cast<const double*>(pointer_to(number)); }};
+      run_loop(plan_, step, body, memory, {}, options_.watch);
+    }};
   }
 
   void reserve_scratch(std::size_t bytes) {
@@ -97,18 +116,20 @@ class CpuExecutable final : public Executable {
   }
 
   Plan plan_;
+  CompileOptions options_;
   HostBuffer arena_;
   HostBuffer scratch_;
   std::vector<HostBuffer> tables_;
   Run run_;
   std::vector<std::vector<StepRunner>> steps_;
+  std::vector<std::unique_ptr<Executable>> bodies_;  // of loops
   std::mutex running_;
 };
 
 }  // namespace
 
-std::unique_ptr<Executable> make_executable(Plan plan, ThreadPool& pool, bool measure) {
-  return std::make_unique<CpuExecutable>(std::move(plan), pool, measure);
+std::unique_ptr<Executable> make_executable(Plan plan, ThreadPool& pool, const CompileOptions& options) {
+  return std::make_unique<CpuExecutable>(std::move(plan), pool, options);
 }
 
 double milliseconds_of(const std::function<void()>& work) {

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <memory>
 
-#include "cpu/fftw_plan.hpp"
-#include "cpu/lower_kernel.hpp"
-#include "cpu/nest_runner.hpp"
-#include "cpu/step_runner.hpp"
-#include "cpu/vector_fft.hpp"
+#include "target/cpu/fft/library_plan.hpp"
+#include "target/cpu/fft/vector_fft.hpp"
+#include "target/cpu/lower_kernel.hpp"
+#include "target/cpu/step_runner.hpp"
+#include "target/cpu/strips/nest_runner.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {
@@ -16,14 +16,16 @@ std::function<void(Frame&)> transform_action(const SlotTransform& transform, boo
       fft.run(frame.address(data), frame.address(work));
     };
   }
-  return [plan = FftwPlan(transform.problem, measure), input = transform.input,
+  return [plan = LibraryPlan(transform.problem, measure), input = transform.input,
           output = transform.output](Frame& frame) { plan.run(frame.address(input), frame.address(output)); };
 }
 
 class KernelRunner {
  public:
-  KernelRunner(const TiledKernel& kernel, bool measure)
-      : before_(compile(kernel.before, kernel.tiling, measure)),
+  KernelRunner(const TiledKernel& kernel, std::optional<Kernel::Rounds> rounds, BufferId result, bool measure)
+      : rounds_(rounds),
+        result_(result),
+        before_(compile(kernel.before, kernel.tiling, measure)),
         body_(compile(kernel.body, kernel.tiling, measure)),
         after_(compile(kernel.after, kernel.tiling, measure)),
         variable_count_(kernel.variable_count + 1),
@@ -42,6 +44,8 @@ class KernelRunner {
   }
 
   void operator()(Run& run) const {
+    std::vector<std::byte*> later_rounds;
+    if (rounds_) (later_rounds = run.buffers)[rounds_->carried] = run.buffers[result_];
     run.pool.for_each(point_count(numbers_), [&](std::int64_t tile, int worker) {
       Frame& frame = run.frames[worker];
       if (frame.at.size() < variable_count_) frame.at.resize(variable_count_ + false_sharing_margin);
@@ -51,6 +55,8 @@ class KernelRunner {
       frame.slots = frame.registers + register_bytes_;
       frame.slot_bytes = slot_bytes_;
       run_tile(tile, frame);
+      frame.buffers = later_rounds.data();
+      for (std::int64_t round = 1; rounds_ && round < rounds_->count; ++round) run_tile(tile, frame);
     });
   }
 
@@ -86,7 +92,9 @@ class KernelRunner {
     for (const auto& action : after_) action(frame);
   }
 
-  // `compile` raises these two, so they come first.
+  std::optional<Kernel::Rounds> rounds_;
+  BufferId result_;
+  // `compile` raises these two, so they come before the actions.
   std::int64_t register_bytes_ = 0;
   std::size_t value_count_ = 0;
   Actions before_;
@@ -102,7 +110,8 @@ class KernelRunner {
 }  // namespace
 
 StepRunner kernel_runner(Kernel kernel, const std::vector<Buffer>& buffers, int threads, bool measure) {
-  KernelRunner runner(lower_kernel(std::move(kernel), buffers), measure);
+  const auto [rounds, result] = std::pair(kernel.rounds, kernel.sink.buffer);
+  KernelRunner runner(lower_kernel(std::move(kernel), buffers), rounds, result, measure);
   const std::int64_t scratch_bytes = runner.scratch_bytes(threads);
   return {std::move(runner), scratch_bytes};
 }

@@ -1,11 +1,11 @@
-#include "cpu/lower_kernel.hpp"
+#include "target/cpu/lower_kernel.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "cpu/tiling.hpp"
-#include "cpu/vector_fft.hpp"
+#include "target/cpu/fft/vector_fft.hpp"
+#include "target/cpu/tiling.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <variant>
 
-#include "cpu/nest.hpp"
-#include "cpu/tile_transform.hpp"
 #include "plan/plan.hpp"
+#include "target/cpu/fft/tile_transform.hpp"
+#include "target/cpu/strips/nest.hpp"
 
 namespace wavefuse::core::cpu {
 

@@ -1,15 +1,13 @@
-#include "cpu/machine.hpp"
+#include "target/cpu/machine.hpp"
 
 #include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
-#include <optional>
 #include <thread>
 
-#include "graph/extent.hpp"
+#include "ir/extent.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {
@@ -21,11 +19,6 @@ std::string field(const char* path, const std::string& name) {
     if (line.starts_with(name)) return line.substr(std::min(line.find_first_not_of(" \t:", name.size()), line.size()));
   }
   return "";
-}
-
-std::optional<std::int64_t> number(const char* path, const std::string& name = "") {
-  const std::int64_t value = std::strtoll(field(path, name).c_str(), nullptr, 10);
-  return value > 0 ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace
@@ -49,18 +42,6 @@ int usable_processors() {
 
 std::int64_t last_level_cache_bytes() {
   return std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 1L << 20});
-}
-
-std::int64_t total_memory() {
-  const std::int64_t physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  return std::min(physical, number("/sys/fs/cgroup/memory.max").value_or(physical));
-}
-
-std::int64_t available_memory() {
-  const std::int64_t total = total_memory();
-  const std::int64_t unused = total - number("/sys/fs/cgroup/memory.stat", "anon ").value_or(0);
-  const std::optional<std::int64_t> kibibytes = number("/proc/meminfo", "MemAvailable");
-  return std::clamp<std::int64_t>(unused, 0, kibibytes ? *kibibytes * 1024 : total);
 }
 
 }  // namespace wavefuse::core::cpu

@@ -9,7 +9,5 @@ namespace wavefuse::core::cpu {
 std::string processor_name();
 int usable_processors();
 std::int64_t last_level_cache_bytes();
-std::int64_t total_memory();
-std::int64_t available_memory();
 
 }  // namespace wavefuse::core::cpu

@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "cpu/strip.hpp"
-#include "cpu/thread_pool.hpp"
 #include "plan/plan.hpp"
+#include "target/cpu/strips/strip.hpp"
+#include "target/cpu/thread_pool.hpp"
 
 namespace wavefuse::core::cpu {
 
@@ -23,8 +23,21 @@ struct StepRunner {
 };
 
 StepRunner kernel_runner(Kernel kernel, const std::vector<Buffer>& buffers, int threads, bool measure);
-StepRunner scan_runner(const ScanStep& step, const std::vector<Buffer>& buffers);
-StepRunner scatter_runner(const ScatterStep& step, const std::vector<Buffer>& buffers);
+
+// An operation that runs as a step of its own. The file steps/NAME.cpp defines NAME_step for the operation NAME, and
+// the build lists the files.
+struct StepCode {
+  StepRunner (*prepare)(const OperationStep& step, const std::vector<Buffer>& buffers);
+  // For an operation that could be lowered instead: whether this is the faster. Null means always.
+  bool (*suits)(const NodeView& view);
+};
+
+#define WAVEFUSE_STEP(name) extern const StepCode name##_step;
+#include "cpu_steps.inc"
+#undef WAVEFUSE_STEP
+
+// Null if there is none.
+const StepCode* step_code_for(const Operation& op);
 
 // One kernel for each axis. Going through tiles shares the rows among threads, turns strided axes into dense ones, and
 // frees FFTW from the alignment of the caller's buffers.

@@ -1,4 +1,4 @@
-#include "cpu/thread_pool.hpp"
+#include "target/cpu/thread_pool.hpp"
 
 #include <unistd.h>
 

@@ -1,10 +1,10 @@
-#include "cpu/tiling.hpp"
+#include "target/cpu/tiling.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "cpu/strip.hpp"
+#include "target/cpu/strips/strip.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/nest.hpp"
+#include "target/cpu/strips/nest.hpp"
 
 namespace wavefuse::core::cpu {
 

@@ -1,4 +1,4 @@
-#include "cpu/step_runner.hpp"
+#include "target/cpu/step_runner.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {

@@ -1,10 +1,15 @@
 // The module's entry: finding GPUs, and saying why there are none.
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "cuda/compiler.hpp"
-#include "cuda/device.hpp"
-#include "cuda/libraries.hpp"
-#include "cuda/spread_transform.hpp"
+#include <algorithm>
+
+#include "target/cache/disk_cache.hpp"
+#include "target/cuda/codegen/gpu_target.hpp"
+#include "target/cuda/compiler.hpp"
+#include "target/cuda/device.hpp"
+#include "target/cuda/libraries.hpp"
+#include "target/cuda/spread_transform.hpp"
 
 namespace wavefuse::core::cuda {
 namespace {
@@ -37,8 +42,37 @@ DeviceInfo describe_device(int index) {
   return {fmt::format("cuda:{}", index),
           card.name,
           static_cast<std::int64_t>(card.totalGlobalMem),
-          {true, card.major * 10 + card.minor, card.multiProcessorCount,
-           static_cast<std::int64_t>(card.sharedMemPerBlockOptin), card.l2CacheSize}};
+          gpu_target(card.major * 10 + card.minor, card.multiProcessorCount,
+                     static_cast<std::int64_t>(card.sharedMemPerBlockOptin), card.l2CacheSize),
+          {card.uuid.bytes, sizeof card.uuid.bytes}};
+}
+
+std::vector<int> known_architectures() {
+  int count = 0;
+  WAVEFUSE_CALL(nvrtc, nvrtcGetNumSupportedArchs)(&count);
+  std::vector<int> known(count);
+  WAVEFUSE_CALL(nvrtc, nvrtcGetSupportedArchs)(known.data());
+  return known;
+}
+
+// NVRTC is slow to load, and cached kernels do without it, so a good answer is cached with them.
+std::string compiler_obstacle(int arch) {
+  int version = 0;
+  cudaRuntimeGetVersion(&version);
+  const std::string key = fmt::format("CUDA {} knows sm_{}", version, arch);
+  const DiskCache cache("kernels");
+  if (cache.find(key)) return {};
+  try {
+    const std::vector<int> known = known_architectures();
+    if (std::ranges::find(known, arch) == known.end()) {
+      return fmt::format("NVRTC {} cannot compile for sm_{}, only for sm_{}; a CUDA of the card's age is needed",
+                         nvrtc_version(), arch, fmt::join(known, ", sm_"));
+    }
+  } catch (const Error& error) {
+    return fmt::format("{}; {}", error.what(), error.hint);
+  }
+  cache.store(key, "yes");
+  return {};
 }
 
 class CudaBackend final : public Backend, public Spreader {
@@ -54,11 +88,15 @@ class CudaBackend final : public Backend, public Spreader {
                        driver == 0 ? "none" : dotted(driver), nvrtc_version(), cufft / 1000, cufft % 1000 / 100);
   }
 
+  std::vector<LibraryFile> files() override { return library_files(); }
+
   std::vector<DeviceInfo> devices() override {
     std::vector<DeviceInfo> all(count_devices());
     for (std::size_t i = 0; i < all.size(); i++) all[i] = describe_device(static_cast<int>(i));
     return all;
   }
+
+  std::string obstacle(const DeviceInfo& device) override { return compiler_obstacle(device.target.arch); }
 
   std::unique_ptr<SpreadTransform> spread(const std::vector<int>& devices, const SpreadShape& shape) override {
     return spread_transform(devices, shape);

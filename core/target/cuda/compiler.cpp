@@ -1,4 +1,4 @@
-#include "cuda/compiler.hpp"
+#include "target/cuda/compiler.hpp"
 
 #include <fmt/core.h>
 
@@ -8,14 +8,15 @@
 #include <memory>
 #include <thread>
 
-#include "cache/disk_cache.hpp"
-#include "codegen/generate.hpp"
-#include "cuda/libraries.hpp"
+#include "target/cache/disk_cache.hpp"
+#include "target/cuda/codegen/generate.hpp"
+#include "target/cuda/libraries.hpp"
 
 namespace wavefuse::core::cuda {
 namespace {
 
 std::string compile(const std::string& text, const std::vector<std::string>& options) {
+  load_compiler_builtins();
   nvrtcProgram program = nullptr;
   const auto check = [&](nvrtcResult status) {
     if (status == NVRTC_SUCCESS) return;

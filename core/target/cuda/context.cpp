@@ -1,21 +1,17 @@
-#include "cuda/context.hpp"
+#include "target/cuda/context.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "graph/error.hpp"
+#include "ir/error.hpp"
 #include "plan/fork_count.hpp"
 
 namespace wavefuse::core::cuda {
 namespace {
 
-// Zero if the thread has no live context. A new thread has none, and asking for its ID would show as an error in
-// compute-sanitizer.
+// Of the thread's context, or zero if that has been destroyed.
 unsigned long long current_context_id() {
-  CUcontext current = nullptr;
-  check(WAVEFUSE_CALL(driver, cuCtxGetCurrent)(&current), "selecting the GPU");
-  if (current == nullptr) return 0;
   unsigned long long id = 0;
   const CUresult status = WAVEFUSE_CALL(driver, cuCtxGetId)(nullptr, &id);
   if (status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_CONTEXT_IS_DESTROYED) return 0;
@@ -25,7 +21,13 @@ unsigned long long current_context_id() {
 
 }  // namespace
 
-Context::Context(int device) : device_(device), forks_(fork_count()) {
+// The driver's calls are used throughout. cudaSetDevice creates a context on any device that it is given, so it cannot
+// put back a thread that had none, nor one that had a context of its own.
+Context::Context(int device) : forks_(fork_count()) {
+  CUdevice card = 0;
+  check(WAVEFUSE_CALL(driver, cuDeviceGet)(&card, device), "selecting the GPU");
+  // Like the runtime, this holds it until the process ends.
+  check(WAVEFUSE_CALL(driver, cuDevicePrimaryCtxRetain)(&handle_, card), "creating the CUDA context");
   const Scope scope(*this);
   check(cudaFree(nullptr), "creating the CUDA context");
   id_ = current_context_id();
@@ -36,19 +38,17 @@ Context::Scope::Scope(const Context& context) {
     throw Error(Fault::running, "CUDA cannot be used in a forked process",
                 "load the pipeline after the fork, or start the process with exec or spawn");
   }
-  if (context.id_ != 0 && current_context_id() == context.id_) return;
-  int current = 0;
-  check(cudaGetDevice(&current), "selecting the GPU");
-  check(cudaSetDevice(context.device_), "selecting the GPU");
-  if (context.id_ != 0 && current_context_id() != context.id_) {
-    if (current != context.device_) cudaSetDevice(current);
+  check(WAVEFUSE_CALL(driver, cuCtxGetCurrent)(&callers_.context), "selecting the GPU");
+  callers_.displaced =
+      callers_.context != context.handle_ && WAVEFUSE_CALL(driver, cuCtxSetCurrent)(context.handle_) == CUDA_SUCCESS;
+  const bool current = callers_.displaced || callers_.context == context.handle_;
+  if (!current || (context.id_ != 0 && current_context_id() != context.id_)) {
     throw Error(Fault::running, "the GPU was reset after this pipeline was loaded", "load the pipeline again");
   }
-  if (current != context.device_) previous_ = current;
 }
 
-Context::Scope::~Scope() {
-  if (previous_ >= 0) cudaSetDevice(previous_);
+Context::Scope::Callers::~Callers() {
+  if (displaced) WAVEFUSE_CALL(driver, cuCtxSetCurrent)(context);
 }
 
 void Context::release(const std::function<void()>& destroy) const noexcept {

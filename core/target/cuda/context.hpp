@@ -4,8 +4,8 @@
 #include <memory>
 #include <type_traits>
 
-#include "cuda/libraries.hpp"
 #include "plan/memory.hpp"
+#include "target/cuda/libraries.hpp"
 
 namespace wavefuse::core::cuda {
 
@@ -14,16 +14,22 @@ class Context {
  public:
   explicit Context(int device);
 
-  // Makes the device current, and puts the caller's back afterwards. Fails clearly after a reset or a fork.
+  // Makes it current, and afterwards puts back the caller's context, or none. Fails clearly after a reset or a fork.
   class Scope {
    public:
     explicit Scope(const Context& context);
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
-    ~Scope();
+    ~Scope() = default;
 
    private:
-    int previous_ = -1;
+    // A member, so that it is put back when the constructor throws too.
+    struct Callers {
+      ~Callers();
+      CUcontext context = nullptr;
+      bool displaced = false;
+    };
+    Callers callers_;
   };
 
   // Owns a handle. One whose context has gone is dropped, since its value may have been handed out again.
@@ -45,7 +51,7 @@ class Context {
  private:
   void release(const std::function<void()>& destroy) const noexcept;
 
-  int device_;
+  CUcontext handle_ = nullptr;
   int forks_;
   unsigned long long id_ = 0;
 };

@@ -1,6 +1,6 @@
 #include <cufftXt.h>
 
-#include "cuda/runner.hpp"
+#include "target/cuda/runner.hpp"
 
 namespace wavefuse::core::cuda {
 namespace {

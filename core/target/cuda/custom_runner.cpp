@@ -1,4 +1,5 @@
-#include "cuda/runner.hpp"
+#include "target/cuda/runner.hpp"
+#include "target/serial/recurrence.hpp"
 
 namespace wavefuse::core::cuda {
 namespace {
@@ -22,12 +23,18 @@ class DeviceFunction final : public Runner {
   const Step& step_;
 };
 
-// A stage with no CUDA code gets copies of its arrays on the host.
+// A stage with no CUDA code, or a recurrence with few rows, gets copies of its arrays on the host.
 class HostFunction final : public Runner {
  public:
   HostFunction(const Plan& plan, const Step& step)
       : plan_(plan), step_(step), read_(buffers_read(step)), written_(buffers_written(step)) {
-    for (const auto& buffers : {read_, written_, {std::get<CustomStep>(step.work).scratch.buffer}}) {
+    std::vector<BufferId> scratch;
+    if (const auto* custom = std::get_if<CustomStep>(&step.work)) {
+      scratch = {custom->scratch.buffer};
+    } else {
+      recurrence_.emplace(std::get<OperationStep>(step.work), plan.buffers);
+    }
+    for (const auto& buffers : {read_, written_, scratch}) {
       for (const BufferId buffer : buffers) copies_[buffer].resize(plan.buffers[buffer].bytes() / sizeof(Line) + 1);
     }
   }
@@ -40,7 +47,8 @@ class HostFunction final : public Runner {
             "downloading");
     }
     check(cudaStreamSynchronize(stream), "downloading");
-    call_custom(plan_, step_, false, on_host, nullptr);
+    recurrence_ ? recurrence_->run({0, recurrence_->rows()}, on_host)
+                : call_custom(plan_, step_, false, on_host, nullptr);
     for (const BufferId buffer : written_) {
       check(cudaMemcpyAsync(frame.buffers[buffer], on_host(buffer), plan_.buffers[buffer].bytes(),
                             cudaMemcpyHostToDevice, stream),
@@ -57,14 +65,14 @@ class HostFunction final : public Runner {
   std::vector<BufferId> read_;
   std::vector<BufferId> written_;
   std::map<BufferId, std::vector<Line>> copies_;
+  std::optional<SerialRecurrence> recurrence_;
 };
 
 }  // namespace
 
 std::unique_ptr<Runner> custom_runner(const Plan& plan, const Step& step) {
-  if (std::get<CustomStep>(step.work).custom.code->table.cuda != nullptr)
-    return std::make_unique<DeviceFunction>(plan, step);
-  return std::make_unique<HostFunction>(plan, step);
+  if (runs_on_host(plan, step)) return std::make_unique<HostFunction>(plan, step);
+  return std::make_unique<DeviceFunction>(plan, step);
 }
 
 }  // namespace wavefuse::core::cuda

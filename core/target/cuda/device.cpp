@@ -1,6 +1,6 @@
-#include "cuda/device.hpp"
+#include "target/cuda/device.hpp"
 
-#include "cuda/executable.hpp"
+#include "target/cuda/executable.hpp"
 
 namespace wavefuse::core::cuda {
 namespace {
@@ -48,6 +48,15 @@ class CudaDevice final : public Device {
   void download(DeviceSpan from, HostSpan to, Stream stream) override {
     const Context::Scope scope(context_);
     check(cudaMemcpyAsync(to.data(), pointer(from), to.size(), cudaMemcpyDeviceToHost, native(stream)), "downloading");
+  }
+
+  void copy(DeviceSpan from, DeviceSpan to, const PitchedCopy& pieces, Stream stream) override {
+    const Context::Scope scope(context_);
+    constexpr cudaMemcpyKind kind = cudaMemcpyDeviceToDevice;
+    check(pieces.count == 1 ? cudaMemcpyAsync(pointer(to), pointer(from), pieces.bytes, kind, native(stream))
+                            : cudaMemcpy2DAsync(pointer(to), pieces.to_pitch, pointer(from), pieces.from_pitch,
+                                                pieces.bytes, pieces.count, kind, native(stream)),
+          "copying on the GPU");
   }
 
   void synchronize(Stream stream) override {

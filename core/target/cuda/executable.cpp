@@ -1,15 +1,16 @@
-#include "cuda/executable.hpp"
+#include "target/cuda/executable.hpp"
 
 #include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
-#include <list>
 #include <mutex>
 
-#include "cuda/recorder.hpp"
-#include "cuda/runner.hpp"
-#include "cuda/tile_lanes.hpp"
-#include "cuda/tuner.hpp"
+#include "plan/run_loop.hpp"
+#include "target/cache/recently_used.hpp"
+#include "target/cuda/recorder.hpp"
+#include "target/cuda/runner.hpp"
+#include "target/cuda/tile_lanes.hpp"
+#include "target/cuda/tuner.hpp"
 
 namespace wavefuse::core::cuda {
 namespace {
@@ -34,8 +35,8 @@ class CudaExecutable final : public Executable {
       : context_(context),
         device_(std::move(device)),
         plan_(std::move(plan)),
-        check_steps_(options.check_steps),
-        resources_(context, device_.limits.arch) {
+        options_(options),
+        resources_(context, device_.target.arch) {
     allocate_buffers();
     for (const Step& step : plan_.steps) names_.push_back(stage_names(plan_, step));
     if (options.tune) tune_kernels();
@@ -54,7 +55,7 @@ class CudaExecutable final : public Executable {
     if (plan_.tiles) lanes_.emplace(context_, plan_, work_area_bytes_);
     const auto capturable = [](const auto& runner) { return runner->can_be_captured(); };
     const bool has_custom = std::any_of(plan_.steps.begin(), plan_.steps.end(), is_custom);
-    replays_ = !(check_steps_ && has_custom) && aligned_.size() > 1 &&
+    replays_ = !(options_.check_steps && has_custom) && aligned_.size() > 1 &&
                std::all_of(aligned_.begin(), aligned_.end(), capturable);
     if (plan_.arena_bytes + work_area_bytes_ > 0 || has_custom) finished_ = context_.new_event();
   }
@@ -75,7 +76,7 @@ class CudaExecutable final : public Executable {
     if (cudaGraphExec_t graph = replays_ && live ? graph_for(runners) : nullptr) {
       check(cudaGraphLaunch(graph, stream), "replaying a CUDA graph");
     } else {
-      enqueue_all(runners, stream, check_steps_ && live);
+      enqueue_all(runners, stream, options_.check_steps && live);
     }
     if (finished_ && live) check(cudaEventRecord(finished_.get(), stream), "finishing a run");
   }
@@ -93,7 +94,9 @@ class CudaExecutable final : public Executable {
   }
 
   std::int64_t work_bytes() const override {
-    return work_area_bytes_ * (lanes_ ? Tiles::lanes : 1) + resources_.table_bytes();
+    std::int64_t bytes = work_area_bytes_ * (lanes_ ? Tiles::lanes : 1) + resources_.table_bytes();
+    for (const auto& [step, body] : bodies_) bytes += body->work_bytes();
+    return bytes;
   }
 
  private:
@@ -104,7 +107,7 @@ class CudaExecutable final : public Executable {
     } catch (const Error& error) {
       if (error.location.line != 0 || step.stages.empty()) throw;
       throw Error(error.fault, "in '" + stage_names(plan_, step) + "': " + error.what(), error.hint,
-                  plan_.stages[step.stages.back()].location);
+                  location_of(plan_, step));
     }
   }
 
@@ -159,16 +162,20 @@ class CudaExecutable final : public Executable {
     resources_.load(all);
   }
 
+  std::unique_ptr<Runner> make_runner(const Step& step, const std::optional<GeneratedStep>& generated) {
+    if (generated) return kernel_runner(resources_, *generated);
+    if (const auto* fft = std::get_if<LibraryFft>(&step.work)) return cufft_runner(resources_, plan_, *fft);
+    const auto* loop = std::get_if<LoopStep>(&step.work);
+    if (loop == nullptr) return custom_runner(plan_, step);
+    std::unique_ptr<Executable>& body = bodies_[&step];
+    if (!body) body = make_executable(context_, device_, *loop->body, for_body(options_));
+    return loop_runner(plan_, step, *body, options_.watch);
+  }
+
   Runners make_runners(const std::vector<Step>& steps, const std::vector<std::optional<GeneratedStep>>& code) {
     Runners runners;
     for (std::size_t i = 0; i < steps.size(); i++) {
-      blame(steps[i], [&] {
-        const auto* fft = std::get_if<LibraryFft>(&steps[i].work);
-        const std::optional<GeneratedStep>& generated = code[i];
-        runners.push_back(generated        ? kernel_runner(resources_, *generated)
-                          : fft != nullptr ? cufft_runner(resources_, plan_, *fft)
-                                           : custom_runner(plan_, steps[i]));
-      });
+      blame(steps[i], [&] { runners.push_back(make_runner(steps[i], code[i])); });
       work_area_bytes_ = std::max(work_area_bytes_, runners.back()->work_area_bytes());
     }
     return runners;
@@ -210,29 +217,22 @@ class CudaExecutable final : public Executable {
 
   // A graph holds addresses, so each set of them has its own, from the second time that it is seen.
   cudaGraphExec_t graph_for(const Runners& runners) {
-    const auto found =
-        std::find_if(graphs_.begin(), graphs_.end(), [&](const auto& entry) { return entry.first == frame_.buffers; });
-    if (found == graphs_.end()) {
-      if (graphs_.size() == remembered_bindings) graphs_.pop_back();
-      graphs_.emplace_front(frame_.buffers, nullptr);
-      return nullptr;
-    }
-    graphs_.splice(graphs_.begin(), graphs_, found);
-    if (!found->second && lanes_) {
-      found->second =
-          record(context_, {{}}, [&](std::size_t, cudaStream_t stream) { enqueue_all(runners, stream, false); });
-    } else if (!found->second) {
+    Context::Owned<cudaGraphExec_t>* const graph = graphs_.find(frame_.buffers);
+    if (graph == nullptr) return graphs_.add(frame_.buffers, [] { return nullptr; }).get();
+    if (!*graph && lanes_) {
+      *graph = record(context_, {{}}, [&](std::size_t, cudaStream_t stream) { enqueue_all(runners, stream, false); });
+    } else if (!*graph) {
       const auto uses_work_area = [&](std::size_t i) { return runners[i]->work_area_bytes() > 0; };
-      found->second = record(context_, find_dependencies(plan_, uses_work_area),
-                             [&](std::size_t i, cudaStream_t stream) { enqueue(runners, i, frame_, stream, false); });
+      *graph = record(context_, find_dependencies(plan_, uses_work_area),
+                      [&](std::size_t i, cudaStream_t stream) { enqueue(runners, i, frame_, stream, false); });
     }
-    return found->second.get();
+    return graph->get();
   }
 
   Context context_;
   DeviceInfo device_;
   Plan plan_;
-  bool check_steps_;
+  CompileOptions options_;
   bool replays_ = false;
   bool ran_on_default_stream_ = false;  // the last time
   std::int64_t work_area_bytes_ = 0;
@@ -241,9 +241,10 @@ class CudaExecutable final : public Executable {
   std::vector<Context::Owned<void*>> memory_;
   Frame frame_;
   std::optional<TileLanes> lanes_;
+  std::map<const Step*, std::unique_ptr<Executable>> bodies_;  // of loops
   Runners aligned_;
   Runners unaligned_;
-  std::list<std::pair<std::vector<void*>, Context::Owned<cudaGraphExec_t>>> graphs_;  // the latest first
+  RecentlyUsed<std::vector<void*>, Context::Owned<cudaGraphExec_t>> graphs_{remembered_bindings};
   Context::Owned<cudaEvent_t> finished_;
   std::mutex mutex_;
 };

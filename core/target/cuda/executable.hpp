@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cuda/context.hpp"
 #include "plan/backend.hpp"
+#include "target/cuda/context.hpp"
 
 namespace wavefuse::core::cuda {
 

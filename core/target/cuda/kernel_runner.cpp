@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "cuda/compiler.hpp"
-#include "cuda/runner.hpp"
+#include "target/cuda/compiler.hpp"
+#include "target/cuda/runner.hpp"
 
 namespace wavefuse::core::cuda {
 namespace {

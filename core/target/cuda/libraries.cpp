@@ -1,11 +1,12 @@
-#include "cuda/libraries.hpp"
+#include "target/cuda/libraries.hpp"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <array>
+#include <filesystem>
 
-#include "graph/error.hpp"
+#include "ir/error.hpp"
 
 namespace wavefuse::core::cuda {
 namespace {
@@ -14,6 +15,22 @@ std::string file_name(Library library) {
   if (library == Library::driver) return "libcuda.so.1";
   if (library == Library::nvrtc) return fmt::format("libnvrtc.so.{}", CUDART_VERSION / 1000);
   return fmt::format("libcufft.so.{}", CUFFT_VER_MAJOR);
+}
+
+std::filesystem::path file_of(const void* function) {
+  Dl_info info{};
+  return dladdr(function, &info) != 0 ? std::filesystem::path(info.dli_fname).lexically_normal() : "";
+}
+
+std::filesystem::path runtime_file() { return file_of(reinterpret_cast<const void*>(&cudaRuntimeGetVersion)); }
+
+// By name, the loader gives the copy that the host program already has, as PyTorch and CuPy do. Wheels in a folder that
+// it does not search are found beside their runtime.
+void* open(Library library) {
+  void* const handle = dlopen(file_name(library).c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (handle != nullptr || library == Library::driver) return handle;
+  const std::filesystem::path beside = runtime_file().replace_filename(file_name(library));
+  return dlopen(std::filesystem::exists(beside) ? beside.c_str() : file_name(library).c_str(), RTLD_LAZY | RTLD_LOCAL);
 }
 
 // After one of these every later call fails too. The runtime and the driver number them alike.
@@ -29,15 +46,31 @@ bool is_sticky(int code) { return code == 700 || code == 702 || code == 710 || (
 }  // namespace
 
 void* symbol(Library library, const char* name) {
-  const std::string file = file_name(library);
-  void* const handle = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* const handle = open(library);
   void* const address = handle != nullptr ? dlsym(handle, name) : nullptr;
   if (address == nullptr) {
-    throw Error(Fault::running, fmt::format("cannot use {}: {}", file, dlerror()),
-                library == Library::driver ? "install an NVIDIA driver for CUDA 12 or later"
-                                           : "install the CUDA Toolkit that wavefuse was built with");
+    throw Error(Fault::running, fmt::format("cannot use {}: {}", file_name(library), dlerror()),
+                library == Library::driver ? "install an NVIDIA driver for CUDA 12 or later" : WAVEFUSE_CUDA_REMEDY);
   }
   return address;
+}
+
+void load_compiler_builtins() {
+  const auto version = WAVEFUSE_CALL(nvrtc, nvrtcVersion);
+  int major = 0;
+  int minor = 0;
+  version(&major, &minor);
+  const std::string name = fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
+  dlopen(file_of(reinterpret_cast<const void*>(version)).replace_filename(name).c_str(), RTLD_LAZY | RTLD_LOCAL);
+}
+
+std::vector<LibraryFile> library_files() {
+  std::vector<LibraryFile> files{{fmt::format("libcudart.so.{}", CUDART_VERSION / 1000), runtime_file()}};
+  for (const auto& [library, function] : {std::pair{Library::nvrtc, "nvrtcVersion"}, {Library::cufft, "cufftCreate"}}) {
+    void* const handle = open(library);
+    files.push_back({file_name(library), handle != nullptr ? file_of(dlsym(handle, function)) : ""});
+  }
+  return files;
 }
 
 void check(cudaError_t status, std::string_view doing) {

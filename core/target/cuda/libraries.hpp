@@ -8,6 +8,9 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "plan/backend.hpp"
 
 namespace wavefuse::core::cuda {
 
@@ -15,6 +18,12 @@ enum class Library { driver, nvrtc, cufft };
 
 // Throws an Error that names the library if it or the symbol is missing.
 void* symbol(Library library, const char* name);
+
+// NVRTC opens this part of itself by name, and the loader would not find the one in NVIDIA's wheel.
+void load_compiler_builtins();
+
+// The runtime, NVRTC and cuFFT. It loads them.
+std::vector<LibraryFile> library_files();
 
 // As in WAVEFUSE_CALL(cufft, cufftCreate)(&plan). The name must not be one that cuda.h redefines.
 #define WAVEFUSE_CALL(library, name)                                                                         \

@@ -1,4 +1,4 @@
-#include "cuda/recorder.hpp"
+#include "target/cuda/recorder.hpp"
 
 #include <algorithm>
 #include <optional>

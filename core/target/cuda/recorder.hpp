@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "cuda/context.hpp"
+#include "target/cuda/context.hpp"
 
 namespace wavefuse::core::cuda {
 

@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "codegen/generate.hpp"
-#include "cuda/context.hpp"
+#include "plan/backend.hpp"
+#include "target/cuda/codegen/generate.hpp"
+#include "target/cuda/context.hpp"
 
 namespace wavefuse::core::cuda {
 
@@ -60,5 +61,6 @@ class Resources {
 std::unique_ptr<Runner> kernel_runner(Resources& resources, const GeneratedStep& step);
 std::unique_ptr<Runner> cufft_runner(Resources& resources, const Plan& plan, const LibraryFft& fft);
 std::unique_ptr<Runner> custom_runner(const Plan& plan, const Step& step);
+std::unique_ptr<Runner> loop_runner(const Plan& plan, const Step& step, Executable& body, const LoopWatch& watch);
 
 }  // namespace wavefuse::core::cuda

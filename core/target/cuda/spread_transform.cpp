@@ -1,13 +1,13 @@
-#include "cuda/spread_transform.hpp"
+#include "target/cuda/spread_transform.hpp"
 
 #include <cufftXt.h>
 
 #include <algorithm>
 #include <complex>
 
-#include "cuda/context.hpp"
-#include "cuda/libraries.hpp"
-#include "graph/error.hpp"
+#include "ir/error.hpp"
+#include "target/cuda/context.hpp"
+#include "target/cuda/libraries.hpp"
 
 namespace wavefuse::core::cuda {
 namespace {

@@ -1,4 +1,4 @@
-#include "cuda/tile_lanes.hpp"
+#include "target/cuda/tile_lanes.hpp"
 
 namespace wavefuse::core::cuda {
 

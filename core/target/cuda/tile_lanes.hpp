@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "cuda/runner.hpp"
+#include "target/cuda/runner.hpp"
 
 namespace wavefuse::core::cuda {
 

@@ -1,4 +1,4 @@
-#include "cuda/tuner.hpp"
+#include "target/cuda/tuner.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <cstring>
 
-#include "cache/disk_cache.hpp"
+#include "target/cache/disk_cache.hpp"
 
 namespace wavefuse::core::cuda {
 namespace {
@@ -36,7 +36,7 @@ void tune(const Context& context, const DeviceInfo& device, const Plan& plan, co
   all.reserve(candidates.size());
   for (const Tuning& tuning : candidates)
     all.push_back(&variants.emplace_back(generate(plan, step, {true, tuning}).value()));
-  Resources resources(context, device.limits.arch);
+  Resources resources(context, device.target.arch);
   resources.load(all);
 
   std::vector<double> medians;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cuda/runner.hpp"
 #include "plan/backend.hpp"
+#include "target/cuda/runner.hpp"
 
 namespace wavefuse::core::cuda {
 

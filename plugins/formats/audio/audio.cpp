@@ -1,12 +1,12 @@
 #include <array>
 
-#include "audio/reader.hpp"
-#include "audio/writer.hpp"
+#include "formats/audio/reader.hpp"
+#include "formats/audio/writer.hpp"
 
 namespace wavefuse::plugins {
 
 struct Audio {
-  static constexpr auto doc = "WAV (8 to 32 bits, float, extensible, RIFX, RF64) and FLAC.";
+  static constexpr auto doc = "WAV (8 to 32 bits, float, extensible, RIFX, RF64) and FLAC, as audio or as IQ.";
   static constexpr std::array extensions{".wav", ".wave", ".rf64", ".flac"};
   using Reader = AudioReader;
   using Writer = AudioWriter;

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "common/plugin.hpp"
+#include "plugin.hpp"
 
 namespace wavefuse::plugins {
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "audio/sound_file.hpp"
-#include "common/datatype.hpp"
-#include "common/library_output.hpp"
-#include "common/storage.hpp"
+#include "formats/audio/sound_file.hpp"
+#include "formats/common/datatype.hpp"
+#include "formats/common/library_output.hpp"
+#include "formats/common/storage.hpp"
 
 namespace wavefuse::plugins {
 

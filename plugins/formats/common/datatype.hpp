@@ -1,14 +1,14 @@
-// SigMF datatypes, such as ci16_le, which also describe files with no header.
+// The layout of a recording: its datatype, such as ci16_le, its rate and its channels.
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <cmath>
 #include <string>
 #include <utility>
 
-#include "common/plugin.hpp"
+#include "encoding/datatype.hpp"
+#include "plugin.hpp"
 
 namespace wavefuse::plugins {
 
@@ -23,12 +23,11 @@ inline std::string extension_of(const std::string& path) {
   return dot == std::string::npos || path[dot] == '/' ? "" : lower_case(path.substr(dot));
 }
 
-// Audio and IQ integers stand for -1 to 1.
-inline void scale_to_unit(Layout& layout) {
-  if (!is_integer(layout.dtype)) return;
-  const double half_range = std::ldexp(1.0, static_cast<int>(8 * size_of(layout.dtype) - 1));
-  layout.scale = 1 / half_range;
-  layout.offset = layout.dtype >= DType::uint8 ? half_range : 0;
+// Null for a type that no datatype has.
+inline const encoding::Element* element_of(DType part) {
+  const auto* const found = std::find_if(encoding::elements.begin(), encoding::elements.end(),
+                                         [&](const encoding::Element& each) { return DType{each.dtype} == part; });
+  return found == encoding::elements.end() ? nullptr : found;
 }
 
 struct Datatype {
@@ -36,45 +35,32 @@ struct Datatype {
   DType part = DType::float32;
   bool big_endian = false;
 
-  static constexpr std::array parts{DType::float32, DType::float64, DType::int8,   DType::int16,
-                                    DType::int32,   DType::uint8,   DType::uint16, DType::uint32};
-
-  // The byte order may be left out, and is then little-endian.
   static optional<Datatype> find(const std::string& name) {
-    std::string wanted = lower_case(name);
-    if (wanted.starts_with("cs") || wanted.starts_with("rs")) wanted[1] = 'i';  // as in the extension .cs16
-    for (const DType part : parts) {
-      for (const bool complex : {false, true}) {
-        const std::string stem = Datatype{complex, part}.stem();
-        if (wanted == stem || wanted == stem + "_le") return Datatype{complex, part};
-        if (wanted == stem + "_be") return Datatype{complex, part, size_of(part) > 1};
-      }
-    }
-    return {};
+    const auto type = encoding::parse_datatype(name);
+    return type ? optional(Datatype{type->complex, DType{type->element.dtype}, type->big_endian}) : std::nullopt;
   }
 
   static Datatype named(const std::string& name) {
     const optional<Datatype> found = find(name);
     if (found) return *found;
-    fail(text("'", name.substr(0, 40), "' is not a sample format"),
-         "write c or r; then f32, f64, i8, i16, i32, u8, u16 or u32; then _le or _be, as in ci16_le or cu8", "format");
+    fail(text("'", name.substr(0, 40), "' is not a sample format"), encoding::datatype_hint, "format");
   }
 
   // The one that holds a layout's elements as they are.
   static Datatype holding(const Layout& layout) {
-    const bool listed = std::count(parts.begin(), parts.end(), layout.dtype) != 0;
-    return {is_complex(layout.dtype) || layout.pairs, listed ? layout.dtype : real_type(layout.dtype)};
+    return {is_complex(layout.dtype) || layout.pairs,
+            element_of(layout.dtype) != nullptr ? layout.dtype : real_type(layout.dtype)};
   }
 
-  std::string stem() const {
-    return text(complex ? 'c' : 'r', !is_integer(part) ? 'f' : part >= DType::uint8 ? 'u' : 'i', 8 * size_of(part));
+  std::string name() const {
+    return text(complex ? 'c' : 'r', element_of(part)->name, size_of(part) == 1 ? "" : big_endian ? "_be" : "_le");
   }
-  std::string name() const { return stem() + (size_of(part) == 1 ? "" : big_endian ? "_be" : "_le"); }
 
   void describe(Layout& layout) const {
     layout.pairs = complex && is_integer(part);
     layout.dtype = complex && !layout.pairs ? complex_type(part) : part;
-    scale_to_unit(layout);
+    layout.scale = element_of(part)->scale();
+    layout.offset = element_of(part)->offset();
   }
 
   // For writing. Values that are already integers of this type are stored as they are.

@@ -11,7 +11,9 @@
 #include <system_error>
 #include <utility>
 
-#include "common/plugin.hpp"
+#include "formats/common/large_pages.hpp"
+#include "formats/common/pipe_wait.hpp"
+#include "plugin.hpp"
 
 namespace wavefuse::plugins {
 
@@ -33,7 +35,6 @@ class Descriptor {
   Descriptor(std::string name, const std::string& path, int flags) : name_(std::move(name)) {
     const bool standard = path == "-";
     const int stream = flags == O_RDONLY ? STDIN_FILENO : STDOUT_FILENO;
-    // The standard streams keep their numbers, so that the host can redirect them to end a run.
     fd_ = standard ? stream : ::open(path.c_str(), flags | O_CLOEXEC, 0666);
     if (fd_ < 0) fault("open");
     struct stat status {};
@@ -72,14 +73,21 @@ class Descriptor {
 
 class InputFile : public Descriptor {
  public:
-  explicit InputFile(const std::string& path) : Descriptor(path, path, O_RDONLY) {}
+  explicit InputFile(const std::string& path) : Descriptor(path, path, O_RDONLY) {
+    if (!seekable()) wait_.emplace(fd());
+  }
+
+  // Makes a pipe end with what has arrived. It is safe on any thread, and in a signal handler.
+  void cancel() const noexcept {
+    if (wait_) wait_->cancel();
+  }
 
   // Gives fewer bytes only at the end. On a pipe, reads must be consecutive.
   int64_t read(int64_t offset, int64_t bytes, void* data) const {
     char* const first = static_cast<char*>(data);
     return transfer(bytes, "read", [&](int64_t done) {
       return seekable() ? ::pread(fd(), first + done, bytes - done, offset + done)
-                        : ::read(fd(), first + done, bytes - done);
+                        : wait_->read(first + done, bytes - done);
     });
   }
 
@@ -87,12 +95,16 @@ class InputFile : public Descriptor {
     std::string content;
     for (int64_t piece = seekable() ? size() + 1 : 1 << 16;; piece *= 2) {
       const auto have = static_cast<int64_t>(content.size());
+      reserve_large(content, have + piece);
       content.resize(have + piece);
       const int64_t got = read(have, piece, content.data() + have);
       content.resize(have + got);
       if (got < piece) return content;
     }
   }
+
+ private:
+  mutable optional<PipeWait> wait_;
 };
 
 class OutputFile : public Descriptor {
@@ -100,6 +112,13 @@ class OutputFile : public Descriptor {
   OutputFile(const File& file, const std::string& path)
       : Descriptor(path, path == "-" ? path : file.writable_path(path), O_WRONLY | O_CREAT | O_TRUNC) {}
   explicit OutputFile(const File& file) : OutputFile(file, file.path()) {}
+
+  // A file that has been started at `path`. Messages call it `name`.
+  static OutputFile extending(const std::string& name, const std::string& path) {
+    OutputFile output(name, path);
+    ::lseek(output.fd(), 0, SEEK_END);
+    return output;
+  }
 
   // Says that other processes write other parts of the file, and where the next write goes.
   void seek(int64_t offset) { position_ = offset; }
@@ -121,6 +140,8 @@ class OutputFile : public Descriptor {
   using Descriptor::finish;
 
  private:
+  OutputFile(const std::string& name, const std::string& path) : Descriptor(name, path, O_WRONLY) {}
+
   // Without a lock, NFS rounds a write out to whole pages, over a neighbour's bytes. File systems that refuse locks
   // do not, so failure is no fault.
   void lock(short type, int64_t offset, int64_t bytes) const {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "common/descriptors.hpp"
+#include "formats/common/descriptors.hpp"
 
 namespace wavefuse::plugins {
 
@@ -28,6 +28,12 @@ class LibraryOutput {
   }
 
   const std::string& path() const { return path_; }
+
+  // For writing after what it already holds.
+  OutputFile extended() const { return OutputFile::extending(file_.path(), path_); }
+
+  // Whether it will take the place of a regular file, if there is one.
+  bool replaces() const { return !temporary_ && path_ != file_.path(); }
 
   // Call it once the library has closed the file.
   void finish() const {

@@ -4,13 +4,12 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
 #include <cstring>
-#include <limits>
 #include <string>
 #include <string_view>
 
-#include "common/storage.hpp"
+#include "encoding/halves.hpp"
+#include "formats/common/storage.hpp"
 
 namespace wavefuse::plugins {
 
@@ -53,27 +52,14 @@ class NpyHeader {
     if (big_endian_) swap_bytes(data, bytes, code_ == "f2" ? DType::int16 : layout.dtype);
     auto* const first = static_cast<unsigned char*>(data);
     for (int64_t at = bytes - 2; code_ == "f2" && at >= 0; at -= 2) {
-      const float value = from_half(first[at] | first[at + 1] << 8);
+      const float value = encoding::from_float16(first[at] | first[at + 1] << 8);
       std::memcpy(first + 2 * at, &value, sizeof value);
     }
-    for (int64_t at = 7; code_ == "u8" && at < bytes; at += 8) {
-      if (first[at] >= 128)
-        fail(text("'", path_, "' holds a uint64 that is too large for int64"), "save it as float64");
-    }
+    if (code_ == "u8") check_fit_int64(data, bytes, path_);
   }
 
  private:
   [[noreturn]] void damaged() const { fail(text("'", path_, "' has a damaged .npy header")); }
-
-  static float from_half(int bits) {
-    const int exponent = bits >> 10 & 31;
-    const int fraction = bits & 1023;
-    float value =
-        std::ldexp(static_cast<float>(exponent == 0 ? fraction : fraction + 1024), std::max(exponent, 1) - 25);
-    if (exponent == 31)
-      value = fraction == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
-    return bits >> 15 != 0 ? -value : value;
-  }
 
   // The text from a key's value on. The dictionary has no spaces, and only single quotes.
   std::string_view value_of(std::string_view dictionary, std::string_view key) const {

@@ -1,11 +1,13 @@
 // Files of bare, interleaved samples.
 #pragma once
 
+#include <algorithm>
 #include <string>
+#include <string_view>
 
-#include "common/datatype.hpp"
-#include "common/descriptors.hpp"
-#include "common/storage.hpp"
+#include "formats/common/datatype.hpp"
+#include "formats/common/descriptors.hpp"
+#include "formats/common/storage.hpp"
 
 namespace wavefuse::plugins {
 
@@ -16,6 +18,8 @@ struct SampleSource {
   int64_t header_bytes = 0;
   int64_t trailing_bytes = 0;
   Axis time = {};
+  int64_t first_sample = 0;
+  optional<int64_t> end_sample = {};
 };
 
 class SampleReader {
@@ -27,9 +31,12 @@ class SampleReader {
       const int64_t bytes = input_.size() - source.header_bytes - source.trailing_bytes;
       if (bytes < 0) fail_short(source.path, source.header_bytes + source.trailing_bytes, input_.size());
       samples = bytes / sample_bytes();
-      warn_of_remainder(bytes);
-    } else if (source.header_bytes + source.trailing_bytes > 0) {
-      fail(text("'", source.path, "' has a header or a trailer, so it must be a regular file"));
+      const int64_t end = source.end_sample.value_or(std::max(samples, source.first_sample));
+      if (end > samples) fail(text("'", source.path, "' is cut short: it holds ", samples, " samples, and not ", end));
+      if (!source.end_sample) warn_of_remainder(bytes);
+      samples = end - source.first_sample;
+    } else if (source.header_bytes + source.trailing_bytes + source.first_sample > 0 || source.end_sample) {
+      fail(text("'", source.path, "' is read only in part, so it must be a regular file"));
     }
     set_channels(layout_, source.channels, samples);
     layout_.axes.back() = source.time;
@@ -37,10 +44,12 @@ class SampleReader {
 
   const Layout& layout() const { return layout_; }
   std::uint32_t flags() const { return input_.seekable() ? WF_READ_SEEKS | WF_READ_CONCURRENT : 0; }
+  void cancel() const noexcept { input_.cancel(); }
 
   int64_t read(int axis, int64_t start, int64_t count, void* data) const {
     return read_range(layout_, axis, start, count, data, [&](int64_t offset, int64_t bytes, void* to) {
-      const int64_t got = input_.read(source_.header_bytes + offset, bytes, to);
+      const int64_t got = input_.read(source_.header_bytes + source_.first_sample * sample_bytes() + offset, bytes, to);
+      if (offset == 0) warn_of_header({static_cast<const char*>(to), static_cast<std::size_t>(got)});
       if (!input_.seekable()) warn_of_remainder(got);
       if (source_.type.big_endian) swap_bytes(to, got, layout_.dtype);
       return got;
@@ -56,11 +65,26 @@ class SampleReader {
                     bytes % sample_bytes(), " of ", sample_bytes(), " bytes)"));
   }
 
+  // As when a program that writes WAV is piped in.
+  void warn_of_header(std::string_view start) const {
+    if (start.size() < 12 || !start.starts_with("RIFF") || start.substr(8, 4) != "WAVE") return;
+    file_.warn(text(
+        "'", source_.path,
+        "' starts with a WAV header, which is read as samples; send raw samples, or use a file or FIFO named .wav"));
+  }
+
   File file_;
   SampleSource source_;
   InputFile input_;
   Layout layout_;
 };
+
+// Channels are interleaved. Frames and spectra follow one another.
+inline void order_as_bare_samples(Layout& layout) {
+  const bool channels = layout.rank() == 2 && layout.shape[0] != Layout::unknown && layout.axes[0].stated == 0 &&
+                        layout.axes[0].step == 1 && layout.axes[1].frequency == 0;
+  layout.order = channels ? Axes{1, 0} : Axes{};
+}
 
 class SampleWriter {
  public:

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "common/plugin.hpp"
+#include "plugin.hpp"
 
 namespace wavefuse::plugins {
 
@@ -47,6 +47,14 @@ inline void swap_bytes(void* data, int64_t bytes, DType dtype) {
   const int64_t width = size_of(dtype) / (is_complex(dtype) ? 2 : 1);
   auto* const first = static_cast<std::byte*>(data);
   for (int64_t at = 0; at + width <= bytes; at += width) std::reverse(first + at, first + at + width);
+}
+
+// There is no uint64 dtype, so such values are read as int64.
+inline void check_fit_int64(const void* data, int64_t bytes, const std::string& path) {
+  for (int64_t at = 7; at < bytes; at += 8) {
+    if (static_cast<const unsigned char*>(data)[at] >= 128)
+      fail(text("'", path, "' holds a uint64 that is too large for int64"), "save it as float64");
+  }
 }
 
 // An array in stored order, seen as (outer, length, inner bytes) around one axis.

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/plugin.hpp"
+#include "plugin.hpp"
 
 namespace wavefuse::plugins {
 
@@ -26,6 +26,18 @@ inline std::size_t choose_variable(const File& file, const std::vector<std::stri
   if (select.empty()) fail(text("'", file.path(), "' holds several arrays: ", listed(names)), hint);
   fail(text("'", file.path(), "' has no array of numbers named '", select, "'; it holds ", listed(names)), hint,
        "select");
+}
+
+// The same among arrays of which some are unlikely to be meant, such as a mask beside a signal. They need a `select`.
+inline std::size_t choose_variable(const File& file, const std::vector<std::string>& names, const std::string& select,
+                                   const std::vector<bool>& likely) {
+  const bool named = std::count(names.begin(), names.end(), select) > 0 || (!select.empty() && !file.inherits_select());
+  if (named || names.size() == 1 || std::count(likely.begin(), likely.end(), true) != 1)
+    return choose_variable(file, names, select);
+  const std::size_t position = std::find(likely.begin(), likely.end(), true) - likely.begin();
+  file.warn(text("'", file.path(), "' holds several arrays: ", listed(names), ". Reading '", names[position],
+                 "'; say which with 'select: ", names[position], "'"));
+  return position;
 }
 
 // The name to write an output under.

@@ -3,13 +3,14 @@
 
 #include <hdf5.h>
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "common/plugin.hpp"
+#include "plugin.hpp"
 
 namespace wavefuse::plugins {
 
@@ -37,10 +38,8 @@ class Hdf5Lock {
   void* printer_data_ = nullptr;
 };
 
-// Passes on a call's result, or fails with the innermost cause.
-template <class Result>
-Result checked(Result result, const std::string& failure) {
-  if (result >= 0) return result;
+// The innermost cause of the last call's failure.
+inline std::string hdf5_fault() {
   std::string cause;
   const auto innermost = [](unsigned position, const H5E_error2_t* error, void* words) -> herr_t {
     if (position == 0 && error->desc != nullptr) *static_cast<std::string*>(words) = error->desc;
@@ -52,7 +51,13 @@ Result checked(Result result, const std::string& failure) {
   if (const std::size_t at = cause.find(marker); at != std::string::npos) {
     cause = cause.substr(at + marker.size(), cause.find('\'', at + marker.size()) - at - marker.size());
   }
-  fail(failure + ": " + cause);
+  return cause;
+}
+
+template <class Result>
+Result checked(Result result, const std::string& failure) {
+  if (result < 0) fail(failure + ": " + hdf5_fault());
+  return result;
 }
 
 class Hdf5Id {
@@ -83,15 +88,42 @@ inline hid_t native_type(DType part) {
       .at(static_cast<std::size_t>(part));
 }
 
-// A complex value is a record of two parts. h5py calls them r and i.
-inline Hdf5Id memory_type(const Layout& layout, const std::string& real_name = "r",
-                          const std::string& imag_name = "i") {
-  if (!layout.pairs && !is_complex(layout.dtype)) return Hdf5Id(H5Tcopy(native_type(layout.dtype)));
-  const DType part = layout.pairs ? layout.dtype : real_type(layout.dtype);
-  Hdf5Id record(H5Tcreate(H5T_COMPOUND, layout.value_bytes()));
-  H5Tinsert(record, real_name.c_str(), 0, native_type(part));
-  H5Tinsert(record, imag_name.c_str(), size_of(part), native_type(part));
+inline Hdf5Id pair_type(hid_t part, const char* real_name, const char* imag_name) {
+  Hdf5Id record(H5Tcreate(H5T_COMPOUND, 2 * H5Tget_size(part)));
+  H5Tinsert(record, real_name, 0, part);
+  H5Tinsert(record, imag_name, H5Tget_size(part), part);
   return record;
+}
+
+// A complex value is a record of two parts. h5py calls them r and i.
+inline Hdf5Id memory_type(const Layout& layout, const char* real_name = "r", const char* imag_name = "i") {
+  if (!layout.pairs && !is_complex(layout.dtype)) return Hdf5Id(H5Tcopy(native_type(layout.dtype)));
+  return pair_type(native_type(layout.pairs ? layout.dtype : real_type(layout.dtype)), real_name, imag_name);
+}
+
+inline std::vector<hsize_t> sizes_of(hid_t dataset) {
+  const Hdf5Id space(H5Dget_space(dataset));
+  std::vector<hsize_t> sizes(std::max(H5Sget_simple_extent_ndims(space), 0));
+  H5Sget_simple_extent_dims(space, sizes.data(), nullptr);
+  return sizes;
+}
+
+// The paths of the objects in a group, and if `deep`, of those in its groups.
+inline std::vector<std::string> members_of(hid_t group, bool deep) {
+  std::vector<std::string> names;
+  const auto collect = [](hid_t, const char* name, const H5L_info_t* link, void* all) -> herr_t {
+    if (link->type == H5L_TYPE_HARD) static_cast<std::vector<std::string>*>(all)->emplace_back(name);
+    return 0;
+  };
+  checked(deep ? H5Lvisit(group, H5_INDEX_NAME, H5_ITER_INC, collect, &names)
+               : H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names),
+          "cannot list the file's datasets");
+  return names;
+}
+
+inline void write_attribute(hid_t object, const char* name, hid_t type, const void* value, const std::string& failure) {
+  const Hdf5Id attribute(H5Acreate2(object, name, type, Hdf5Id(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
+  checked(H5Awrite(attribute, type, value), failure);
 }
 
 // A range of one axis of a dataset: where it lies in the file, and its dense shape in memory.
@@ -99,16 +131,15 @@ struct Hdf5Range {
   Hdf5Id in_file;
   Hdf5Id in_memory;
 
-  Hdf5Range(hid_t dataset, const Layout& layout, int axis, int64_t start, int64_t count)
-      : in_file(H5Dget_space(dataset)) {
-    std::vector<hsize_t> first(layout.rank());
-    std::vector<hsize_t> sizes(layout.shape.begin(), layout.shape.end());
-    if (layout.rank() > 0) {
+  Hdf5Range(hid_t dataset, int axis, int64_t start, int64_t count) : in_file(H5Dget_space(dataset)) {
+    std::vector<hsize_t> sizes = sizes_of(dataset);
+    std::vector<hsize_t> first(sizes.size());
+    if (!sizes.empty()) {
       first[axis] = start;
       sizes[axis] = count;
       H5Sselect_hyperslab(in_file, H5S_SELECT_SET, first.data(), nullptr, sizes.data(), nullptr);
     }
-    in_memory = Hdf5Id(H5Screate_simple(layout.rank(), sizes.data(), nullptr));
+    in_memory = Hdf5Id(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
   }
 };
 

@@ -1,10 +1,13 @@
+#pragma once
+
 #include <algorithm>
-#include <array>
 #include <string>
 #include <vector>
 
-#include "common/library_output.hpp"
-#include "hdf5/reader.hpp"
+#include "formats/common/datatype.hpp"
+#include "formats/common/storage.hpp"
+#include "formats/common/variables.hpp"
+#include "formats/hdf5/copy.hpp"
 
 namespace wavefuse::plugins {
 
@@ -13,10 +16,20 @@ class Hdf5Writer {
   Hdf5Writer(const File& file, const Layout& layout)
       : failure_(text("cannot write '", file.path(), "'")),
         output_(file),
+        earlier_(file, output_),
         layout_(layout),
         slowest_(layout.rank() > 0 ? layout.stored_axis(0) : 0) {
     const Hdf5Lock lock;
-    root_ = Hdf5Id(checked(H5Fcreate(output_.path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT), failure_));
+    // A link in the dataset's path may lead to another file, which is not ours to change.
+    const Hdf5Id access(H5Pcreate(H5P_DATASET_ACCESS));
+    H5Pset_elink_acc_flags(access, H5F_ACC_RDONLY);
+    if (earlier_.exists()) {
+      if (H5Fis_hdf5(file.path().c_str()) == 0) earlier_.refuse("it is not an HDF5 file");
+      root_ = open_copy(earlier_, output_, failure_);
+      make_room(file, access);
+    } else {
+      root_ = Hdf5Id(checked(H5Fcreate(output_.path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT), failure_));
+    }
     grows_ = layout.rank() > 0 && layout.shape[slowest_] == Layout::unknown;
     std::vector<hsize_t> sizes(layout.shape.begin(), layout.shape.end());
     std::vector<hsize_t> limits = sizes;
@@ -31,14 +44,11 @@ class Hdf5Writer {
     H5Pset_create_intermediate_group(links, 1);
     H5Pset_char_encoding(links, H5T_CSET_UTF8);
     const Hdf5Id space(H5Screate_simple(layout.rank(), sizes.data(), limits.data()));
-    dataset_ = Hdf5Id(checked(
-        H5Dcreate2(root_, variable_name(file).c_str(), memory_type(layout), space, links, properties, H5P_DEFAULT),
-        failure_));
-    if (const optional<double> rate = rate_of(layout)) {
-      const Hdf5Id attribute(H5Acreate2(dataset_, "sample_rate", H5T_NATIVE_DOUBLE, Hdf5Id(H5Screate(H5S_SCALAR)),
-                                        H5P_DEFAULT, H5P_DEFAULT));
-      checked(H5Awrite(attribute, H5T_NATIVE_DOUBLE, &*rate), failure_);
-    }
+    dataset_ = Hdf5Id(
+        checked(H5Dcreate2(root_, variable_name(file).c_str(), memory_type(layout), space, links, properties, access),
+                failure_));
+    if (const optional<double> rate = rate_of(layout))
+      write_attribute(dataset_, "sample_rate", H5T_NATIVE_DOUBLE, &*rate, failure_);
   }
 
   void append(int64_t count, const void* data) {
@@ -50,7 +60,7 @@ class Hdf5Writer {
               failure_);
     }
     const Bytes turned = slowest_ == 0 ? Bytes() : in_c_order(layout_, count, data);
-    const Hdf5Range range(dataset_, layout_, slowest_, written_, count);
+    const Hdf5Range range(dataset_, slowest_, written_, count);
     checked(H5Dwrite(dataset_, memory_type(layout_), range.in_memory, range.in_file, H5P_DEFAULT,
                      slowest_ == 0 ? data : turned.data()),
             failure_);
@@ -61,12 +71,35 @@ class Hdf5Writer {
     const Hdf5Lock lock;
     checked(H5Dclose(dataset_.release()), failure_);
     checked(H5Fclose(root_.release()), failure_);
+    earlier_.check_unchanged();
     output_.finish();
   }
 
  private:
+  // Removes the dataset that has the output's name.
+  void make_room(const File& file, hid_t access) const {
+    const std::string name = variable_name(file);
+    const Hdf5Id object(H5Oopen(root_, name.c_str(), access));
+    if (object >= 0 && H5Iget_type(object) != H5I_DATASET) {
+      fail(text(failure_, ": its '", name, "' is a group, which would be lost"),
+           text("give the output a 'select' that names a dataset, such as ", name, "/result"), "select");
+    }
+    if (H5Lexists(root_, name.c_str(), access) <= 0) return;
+    std::vector<std::string> attributes;
+    const auto collect = [](hid_t, const char* each, const H5A_info_t*, void* all) -> herr_t {
+      static_cast<std::vector<std::string>*>(all)->emplace_back(each);
+      return 0;
+    };
+    if (object >= 0) H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &attributes);
+    std::erase(attributes, "sample_rate");
+    if (!attributes.empty())
+      file.warn(text("replacing '", name, "' in '", file.path(), "', which loses its attributes ", listed(attributes)));
+    checked(H5Ldelete(root_, name.c_str(), access), failure_);
+  }
+
   std::string failure_;
   LibraryOutput output_;
+  EarlierFile earlier_;
   Layout layout_;
   int slowest_;
   bool grows_ = false;
@@ -74,17 +107,5 @@ class Hdf5Writer {
   Hdf5Id root_;
   Hdf5Id dataset_;
 };
-
-struct Hdf5 {
-  static constexpr auto doc = "HDF5 datasets. `select` gives the dataset's path.";
-  static constexpr std::array extensions{".h5", ".hdf5", ".hdf"};
-  using Reader = Hdf5Reader;
-  using Writer = Hdf5Writer;
-
-  static void list(const File& file) { Hdf5Reader::list(file); }
-  // It takes any type, and chunks along any axis.
-  static void negotiate(const File& /*file*/, Layout& /*layout*/) {}
-};
-WAVEFUSE_PLUGIN(format<Hdf5>("hdf5"))
 
 }  // namespace wavefuse::plugins

@@ -1,18 +1,16 @@
+// Files of version 4 and 5, which matio reads.
 #pragma once
 
 #include <algorithm>
 #include <string>
 #include <vector>
 
-#include "common/descriptors.hpp"
-#include "common/storage.hpp"
-#include "common/variables.hpp"
-#include "mat/mat_file.hpp"
+#include "formats/mat/elements.hpp"
+#include "formats/mat/mat_file.hpp"
 
 namespace wavefuse::plugins {
 
-// The numeric arrays of a MAT file, with struct fields named as in MATLAB: data.ir, runs(2).ir, parts{1}.
-class MatContents {
+class MatContents : public MatArrays {
  public:
   explicit MatContents(const File& file) : path_(file.path()), size_(InputFile(path_).size()) {
     mat_.reset(Mat_Open(path_.c_str(), MAT_ACC_RDONLY));
@@ -20,15 +18,12 @@ class MatContents {
     if (Mat_GetVersion(mat_.get()) == MAT_FT_MAT5) check_complete();
     while (const MatVariable variable{Mat_VarReadNextInfo(mat_.get()), Mat_VarFree}) {
       if (variable->name == nullptr) continue;
-      visit(variable.get(), variable->name, 0, [&](const std::string& name, const matvar_t&, const Layout& layout) {
-        names.push_back(name);
-        layouts.push_back(layout);
-      });
+      visit(variable.get(), variable->name, 0,
+            [&](const std::string& name, const matvar_t& array, const Layout& layout) {
+              add(name, layout, array.class_type == MAT_C_UINT64);
+            });
     }
   }
-
-  std::vector<std::string> names;
-  std::vector<Layout> layouts;
 
   Bytes load(std::size_t position) const {
     const std::string top = names[position].substr(0, names[position].find_first_of(".({"));
@@ -68,24 +63,17 @@ class MatContents {
     }
   }
 
-  // matio does not notice when a version 5 file ends inside a variable. Each starts with its type and its size.
+  // matio does not notice when a version 5 file ends inside a variable.
   void check_complete() const {
-    const InputFile input(path_);
-    char order = 0;
-    input.read(126, 1, &order);
-    std::array<std::uint32_t, 2> tag{};
-    for (int64_t at = 128; input.read(at, sizeof tag, tag.data()) == sizeof tag; at += 8 + int64_t{tag[1]}) {
-      if (order == 'M') swap_bytes(tag.data(), sizeof tag, DType::uint32);
-      if (tag[0] != MAT_T_MATRIX && tag[0] != MAT_T_COMPRESSED) return;
-      if (tag[1] > size_ - at - 8) fail_short(path_, tag[1], size_ - at - 8);
+    for (const MatElement& element : elements_of(InputFile(path_))) {
+      if (element.bytes > size_ - element.offset) fail_short(path_, element.bytes - 8, size_ - element.offset - 8);
     }
   }
 
   // matio reads a whole variable. Each of its values takes at least a byte, before compression.
   void check_size(const std::string& top) const {
     const MatVariable variable(Mat_VarReadInfo(mat_.get(), top.c_str()), Mat_VarFree);
-    const bool packed =
-        Mat_GetVersion(mat_.get()) == MAT_FT_MAT73 || (variable && variable->compression != MAT_COMPRESSION_NONE);
+    const bool packed = variable && variable->compression != MAT_COMPRESSION_NONE;
     visit(variable.get(), top, 0, [&](const std::string&, const matvar_t&, const Layout& layout) {
       const int64_t bytes = stored_bytes(layout, path_);
       if (bytes / layout.value_bytes() > size_ * (packed ? deflate_ratio : 1)) fail_short(path_, bytes, size_);

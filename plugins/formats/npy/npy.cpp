@@ -1,8 +1,8 @@
 #include <array>
 #include <string>
 
-#include "common/descriptors.hpp"
-#include "common/npy_header.hpp"
+#include "formats/common/descriptors.hpp"
+#include "formats/common/npy_header.hpp"
 
 namespace wavefuse::plugins {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "common/descriptors.hpp"
-#include "common/npy_header.hpp"
-#include "common/variables.hpp"
+#include "formats/common/descriptors.hpp"
+#include "formats/common/npy_header.hpp"
+#include "formats/common/variables.hpp"
 
 namespace wavefuse::plugins {
 

@@ -10,7 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "png/scale.hpp"
+#include "formats/png/font.hpp"
+#include "formats/png/scale.hpp"
 
 namespace wavefuse::plugins {
 
@@ -46,7 +47,7 @@ class Canvas {
     cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
     cairo_set_font_options(pen(), options);
     cairo_font_options_destroy(options);
-    cairo_select_font_face(pen(), "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
+    choose_font(pen());
   }
 
   static int pixels(double points) { return static_cast<int>(std::lround(points * pixels_per_point)); }

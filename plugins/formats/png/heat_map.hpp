@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "png/canvas.hpp"
-#include "png/labels.hpp"
+#include "formats/png/canvas.hpp"
+#include "formats/png/labels.hpp"
 
 namespace wavefuse::plugins {
 

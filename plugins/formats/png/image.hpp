@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "common/descriptors.hpp"
-#include "common/storage.hpp"
+#include "formats/common/descriptors.hpp"
+#include "formats/common/storage.hpp"
 
 namespace wavefuse::plugins {
 

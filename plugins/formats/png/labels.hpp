@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "png/scale.hpp"
-#include "png/thinned.hpp"
+#include "formats/png/scale.hpp"
+#include "formats/png/thinned.hpp"
 
 namespace wavefuse::plugins {
 
@@ -29,10 +29,13 @@ inline Scale scale_of(const Thinning& line, double first, double last, const cha
   const std::string unit = axis.unit;
 
   const bool plain = axis.frequency == 0 && axis.stated == 0;
-  const char* const name = axis.frequency != 0 || unit == "Hz" ? "Frequency"
-                           : is_time(axis)                     ? "Time"
-                           : plain                             ? plain_name
-                                                               : "Position";
+  // A unit that a config gave says more than the transform that made the axis.
+  const bool in_cycles = unit == "Hz" || unit.starts_with("1/") || (axis.frequency != 0 && unit.empty());
+  const char* const name = in_cycles               ? "Frequency"
+                           : unit == "s"           ? "Time"
+                           : plain                 ? plain_name
+                           : unit.ends_with("m/s") ? "Speed"
+                                                   : "Position";
   const char* const cycles = axis.stated != 0 ? "cycles/unit" : "cycles/sample";
   Scale scale(line.coordinate(first), line.coordinate(last), name, axis.frequency != 0 && unit.empty() ? cycles : unit);
   if (plain && std::abs(axis.step) >= 1) scale.keep_whole();

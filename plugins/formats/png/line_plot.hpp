@@ -3,8 +3,8 @@
 #include <array>
 #include <string>
 
-#include "png/canvas.hpp"
-#include "png/labels.hpp"
+#include "formats/png/canvas.hpp"
+#include "formats/png/labels.hpp"
 
 namespace wavefuse::plugins {
 

@@ -1,8 +1,11 @@
 #include <array>
+#include <variant>
 
-#include "png/heat_map.hpp"
-#include "png/image.hpp"
-#include "png/line_plot.hpp"
+#include "formats/common/pixels.hpp"
+#include "formats/png/heat_map.hpp"
+#include "formats/png/image.hpp"
+#include "formats/png/line_plot.hpp"
+#include "formats/png/pixel_writer.hpp"
 
 namespace wavefuse::plugins {
 
@@ -45,13 +48,36 @@ class PlotWriter {
   Thinned data_;
 };
 
+class PngWriter {
+ public:
+  PngWriter(const File& file, const Layout& layout)
+      : writer_(PixelWriter::suits(file, layout) ? Either(PixelWriter(file, layout))
+                                                 : Either(PlotWriter(file, layout))) {}
+
+  void append(int64_t count, const void* values) {
+    std::visit([&](auto& writer) { writer.append(count, values); }, writer_);
+  }
+  void commit() {
+    std::visit([](auto& writer) { writer.commit(); }, writer_);
+  }
+
+ private:
+  using Either = std::variant<PixelWriter, PlotWriter>;
+  Either writer_;
+};
+
 struct Png {
-  static constexpr auto doc = "Reads an image. Writes a line plot or a heat map, with `select` as its title.";
+  static constexpr auto doc = "Reads an image. Writes a plot with `select` as its title, or with a `format`, pixels.";
   static constexpr std::array extensions{".png"};
   using Reader = PngReader;
-  using Writer = PlotWriter;
+  using Writer = PngWriter;
 
   static void negotiate(const File& file, Layout& layout) {
+    if (PixelWriter::suits(file, layout)) return store_pixels(file, layout);
+    if (!file.format().empty() && !file.inherits_format()) {
+      file.warn(
+          "this is a plot: pixels need the format ru8 or ru16, and (rows, columns) with up to 4 channels after them");
+    }
     if (layout.rank() != 1 && layout.rank() != 2) {
       fail(text("a plot needs 1 or 2 axes, but '", file.name(), "' has ", layout.rank()),
            "pick a part with 'slice: {at: 0, axis: 0}', or use 'reduce'");

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/plugin.hpp"
+#include "plugin.hpp"
 
 namespace wavefuse::plugins {
 

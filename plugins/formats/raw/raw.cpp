@@ -1,7 +1,7 @@
 #include <array>
 #include <string>
 
-#include "common/samples.hpp"
+#include "formats/common/samples.hpp"
 
 namespace wavefuse::plugins {
 
@@ -32,10 +32,7 @@ struct Raw {
 
   static void negotiate(const File& file, Layout& layout) {
     datatype_of(file).value_or(Datatype::holding(layout)).encode(file, layout);
-    // Channels are interleaved. Frames and spectra follow one another.
-    const bool channels = layout.rank() == 2 && layout.shape[0] != Layout::unknown && layout.axes[0].stated == 0 &&
-                          layout.axes[0].step == 1 && layout.axes[1].frequency == 0;
-    layout.order = channels ? Axes{1, 0} : Axes{};
+    order_as_bare_samples(layout);
   }
 
   struct Writer : SampleWriter {

@@ -8,11 +8,9 @@
 #include <string>
 #include <string_view>
 
-#include "text/cells.hpp"
+#include "formats/text/cells.hpp"
 
 namespace wavefuse::plugins {
-
-inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 // Removes the marks between groups of three digits, and gives false if they are not that.
 inline bool remove_grouping(std::string& number, char decimal) {
@@ -60,17 +58,12 @@ inline optional<double> parse_real(std::string_view cell, char decimal) {
   return parse_plain(number);
 }
 
-struct CellNumber {
-  std::complex<double> value;
-  bool is_complex = false;
-};
-
-inline optional<CellNumber> parse_number(std::string_view cell, char decimal) {
-  if (const optional<double> value = parse_real(cell, decimal)) return CellNumber{*value};
+inline optional<std::complex<double>> parse_number(std::string_view cell, char decimal) {
+  if (const optional<double> value = parse_real(cell, decimal)) return *value;
   if (cell.starts_with('(') && cell.ends_with(')')) cell = trimmed(cell.substr(1, cell.size() - 2));
   if (cell.size() < 2 || std::string_view("ijIJ").find(cell.back()) == std::string_view::npos) return {};
   cell = trimmed(cell.substr(0, cell.size() - 1), " *");
-  if (const optional<double> imaginary = parse_real(cell, decimal)) return CellNumber{{0, *imaginary}, true};
+  if (const optional<double> imaginary = parse_real(cell, decimal)) return std::complex<double>(0, *imaginary);
   // The sign between the parts is the first that follows neither the start nor an exponent's letter.
   std::size_t sign = cell.find_first_of("+-", 1);
   if (sign != std::string_view::npos && (cell[sign - 1] == 'e' || cell[sign - 1] == 'E'))
@@ -80,7 +73,7 @@ inline optional<CellNumber> parse_number(std::string_view cell, char decimal) {
   const optional<double> real_part = parse_real(trimmed(cell.substr(0, sign)), decimal);
   const optional<double> imaginary = size.empty() ? 1 : parse_real(size, decimal);
   if (!real_part || !imaginary) return {};
-  return CellNumber{{*real_part, cell[sign] == '-' ? -*imaginary : *imaginary}, true};
+  return std::complex(*real_part, cell[sign] == '-' ? -*imaginary : *imaginary);
 }
 
 inline bool is_number(std::string_view cell) { return parse_number(cell, '.') || parse_number(cell, ','); }

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <string>
 
-#include "common/descriptors.hpp"
-#include "text/reader.hpp"
+#include "formats/common/descriptors.hpp"
+#include "formats/text/reader.hpp"
 
 namespace wavefuse::plugins {
 
@@ -62,7 +62,7 @@ struct Text {
   using Writer = TextWriter;
 
   struct Reader : LoadedReader {
-    explicit Reader(const File& file) { TextColumns(file, InputFile(file.path()).read_all()).load(layout_, data_); }
+    explicit Reader(const File& file) { TextValues(file, InputFile(file.path()).read_all()).load(layout_, data_); }
   };
 
   static void negotiate(const File& file, Layout& layout) {

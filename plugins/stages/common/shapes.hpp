@@ -4,7 +4,7 @@
 #include <numeric>
 #include <vector>
 
-#include "common/plugin.hpp"
+#include "plugin.hpp"
 
 namespace wavefuse::plugins {
 
@@ -40,6 +40,27 @@ inline Array along(Array row, Array like, int axis) {
   return reshape(row, shape);
 }
 
+// Adds leading axes of length 1.
+inline Array with_rank(Array x, int rank) {
+  Shape shape = x.shape();
+  shape.insert(shape.begin(), rank - x.rank(), 1);
+  return rank == x.rank() ? x : reshape(x, shape);
+}
+
+// 0, 1, 2 and so on.
+inline Array positions(int64_t count) { return index(broadcast(0, {count}), 0); }
+
+// The coordinates stay as they were.
+inline Array reversed(Array x, int axis) {
+  return with_axis(slice(x, axis, x.size(axis) - 1, x.size(axis), -1), axis, x.axis(axis));
+}
+
+// Concatenates parts whatever their own coordinates, and gives the result these.
+inline Array joined(std::vector<Array> parts, int axis, const Axis& info) {
+  for (Array& part : parts) part = with_axis(part, axis, info);
+  return with_axis(concat(parts, axis), axis, info);
+}
+
 // Crops an axis, or pads its end with zeros.
 inline Array resize(Array x, int axis, int64_t length) {
   const int64_t have = x.size(axis).value();
@@ -53,6 +74,23 @@ inline Array delayed(Array x, int axis) {
 }
 
 inline Extent ceil_div(Extent a, int64_t b) { return (a + (b - 1)) / b; }
+
+inline DType computing_type(Array x) { return x.is_complex() ? complex_type(x.dtype()) : real_type(x.dtype()); }
+inline Array widened(Array x) { return cast(x, x.is_complex() ? DType::complex128 : DType::float64); }
+
+// For a stage that has `axis`, which is -1 by default, and `axes`.
+inline Axes one_or_several(Array x, int axis, const optional<Axes>& axes) {
+  if (axes && axis != -1) fail("give 'axis' or 'axes', not both", "", "axes");
+  return x.resolve(axes.value_or(Axes{axis}));
+}
+
+// For a parameter that has one number, or one for each of some axes.
+inline int64_t one_for_each(const Sizes& numbers, const Axes& axes, std::size_t position, const char* name) {
+  if (numbers.size() != 1 && numbers.size() != axes.size()) {
+    fail(text("'", name, "' needs one number, or one for each of the ", axes.size(), " axes"), "", name);
+  }
+  return numbers[numbers.size() == 1 ? 0 : position];
+}
 
 inline void require_real(Array x, const char* stage, const char* hint) {
   if (x.is_complex()) fail(text("'", stage, "' needs real input, but ", x.describe()), hint);

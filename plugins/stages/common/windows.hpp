@@ -1,4 +1,4 @@
-// scipy.signal.get_window, and the filters that scipy.signal.firwin makes with it.
+// scipy.signal.get_window.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "common/plugin.hpp"
+#include "stages/common/tables.hpp"
 
 namespace wavefuse::plugins {
 
@@ -30,18 +30,30 @@ class WindowShape {
            "use hann, hamming, blackman, blackmanharris, flattop, boxcar, [kaiser, beta] or [tukey, alpha]", parameter);
     }
     if (parts.size() == 2) shape_ = parts[1].as<double>(parameter);
-    if (name_ == "kaiser" && !std::isfinite(peak_ = std::cyl_bessel_i(0.0, std::abs(shape_)))) {
-      fail(text("a Kaiser window with a beta of ", shape_, " overflows"), "usual values are 2 to 20", parameter);
-    }
+    if (name_ == "kaiser") terms_ = kaiser_terms(shape_, parameter);
   }
 
-  std::vector<double> values(int64_t length, bool symmetric) const {
-    std::vector<double> table(length, 1.0);
-    const int64_t span = symmetric ? length - 1 : length;
-    for (int64_t i = 0; length > 1 && i < length; ++i) {
-      table[i] = i > span - i ? table[span - i] : at(static_cast<double>(i) / static_cast<double>(span));
-    }
-    return table;
+  // The window that an axis remembers.
+  static Value kind_of(const Axis& info) {
+    if (cosine_terms(info.window).empty()) return std::vector<Value>{info.window, info.window_parameter};
+    return info.window;
+  }
+  void note_on(Axis& info) const {
+    info.window[name_.copy(info.window, sizeof info.window - 1)] = 0;
+    info.window_parameter = shape_;
+  }
+
+  // Element i of a window of `length` samples. T is double or Array.
+  template <class T>
+  T element(T i, int64_t length, bool symmetric) const {
+    using std::min;
+    if (length == 1) return 1;
+    const auto span = static_cast<double>(symmetric ? length - 1 : length);
+    return at(min(i, span - i) / span);
+  }
+
+  Array values(int64_t length, bool symmetric) const {
+    return tabulate(length, [&](auto i) { return element(i, length, symmetric); });
   }
 
  private:
@@ -55,18 +67,37 @@ class WindowShape {
     return {};
   }
 
-  // `position` runs from 0 at the edge to 1/2 at the middle.
-  double at(double position) const {
-    if (name_ == "kaiser") {
-      return std::cyl_bessel_i(0.0, 2 * std::abs(shape_) * std::sqrt(position * (1 - position))) / peak_;
+  // The power series in u of I0(beta * sqrt(u)) / I0(beta). No term is negative, so nothing cancels.
+  static std::vector<double> kaiser_terms(double beta, const char* parameter) {
+    std::vector<double> terms{1};
+    double total = 1;
+    for (int k = 1; terms.back() > 1e-17 * total; ++k) {
+      total += terms.emplace_back(terms.back() * (beta * beta / (4.0 * k * k)));
     }
+    if (!std::isfinite(total)) {
+      fail(text("a Kaiser window with a beta of ", beta, " overflows"), "usual values are 2 to 20", parameter);
+    }
+    for (double& term : terms) term /= total;
+    return terms;
+  }
+
+  // `position` runs from 0 at the edge to 1/2 at the middle.
+  template <class T>
+  T at(T position) const {
+    using std::cos;
     if (name_ == "tukey") {
       const double taper = std::min(shape_, 1.0);
-      return 2 * position >= taper ? 1 : 0.5 - 0.5 * std::cos(2 * pi * position / taper);
+      return where(2 * position >= taper, 1, 0.5 - 0.5 * cos(2 * pi * position / taper));
     }
-    double value = 0;
-    for (std::size_t k = 0; k < terms_.size(); ++k) {
-      value += terms_[k] * std::cos(2 * pi * static_cast<double>(k) * position);
+    if (name_ == "kaiser") {
+      const T u = 4 * position * (1 - position);
+      T value = terms_.back();
+      for (auto term = terms_.rbegin() + 1; term != terms_.rend(); ++term) value = value * u + *term;
+      return value;
+    }
+    T value = terms_[0];
+    for (std::size_t k = 1; k < terms_.size(); ++k) {
+      value = value + terms_[k] * cos(2 * pi * static_cast<double>(k) * position);
     }
     return value;
   }
@@ -74,21 +105,6 @@ class WindowShape {
   std::string name_;
   std::vector<double> terms_;
   double shape_ = 0.5;
-  double peak_ = 1;
 };
-
-// A filter that passes `low` to `high`, as fractions of the Nyquist frequency, with a gain of 1.
-inline std::vector<double> windowed_sinc(int64_t count, double low, double high, const WindowShape& window) {
-  std::vector<double> taps = window.values(count, true);
-  const double reference = low == 0 ? 0 : high == 1 ? 1 : (low + high) / 2;
-  double gain = 0;
-  for (int64_t i = 0; i < count; ++i) {
-    const double phase = pi * (static_cast<double>(i) - static_cast<double>(count - 1) / 2);
-    taps[i] *= phase == 0 ? high - low : (std::sin(high * phase) - std::sin(low * phase)) / phase;
-    gain += taps[i] * std::cos(reference * phase);
-  }
-  for (double& tap : taps) tap /= gain;
-  return taps;
-}
 
 }  // namespace wavefuse::plugins

@@ -1,7 +1,8 @@
 #include <string>
 #include <vector>
 
-#include "common/plugin.hpp"
+#include "plugin.hpp"
+#include "wavefuse/sdk/functions.hpp"
 
 namespace wavefuse::plugins {
 
@@ -16,11 +17,13 @@ struct Convert {
   Param<double> scale{"scale", 1, "Multiplies the difference."};
 
   Array operator()(Array x) const {
-    const DType target = dtype ? named(*dtype) : computing_type(x, x.dtype());
+    const bool narrow = dtype && dtype->ends_with("float16");
+    const DType target = narrow ? DType::float32 : dtype ? named(*dtype) : computing_type(x, x.dtype());
     if (offset != 0 || scale != 1) {
       if (real_type(target) == DType::float64) x = cast(x, computing_type(x, target));
       x = (x - offset) * scale;
     }
+    if (narrow) return *dtype == "float16" ? float16(x) : bfloat16(x);
     return cast(x, target);
   }
 
@@ -30,6 +33,7 @@ struct Convert {
   static std::vector<const char*> dtype_names() {
     std::vector<const char*> names;
     for (wf_dtype type = WF_INT8; type <= WF_COMPLEX128; ++type) names.push_back(name_of(DType{type}));
+    names.insert(names.end(), {"float16", "bfloat16"});
     return names;
   }
   static DType named(const std::string& name) {

@@ -1,6 +1,6 @@
 #include <string>
 
-#include "common/plugin.hpp"
+#include "plugin.hpp"
 
 namespace wavefuse::plugins {
 
@@ -15,6 +15,12 @@ struct Decibels {
 
   Array operator()(Array x) const {
     const bool amplitude = of ? *of == "amplitude" : x.is_complex() || x.quantity() == Quantity::amplitude;
+    if (!of && !amplitude && x.quantity() != Quantity::power) {
+      warn(x.quantity() == Quantity::decibel
+               ? "the input of 'db' is in decibels already: remove this stage, or write 'db: power'"
+               : "'db' guesses that its input is a power: write 'db: power' for 10*log10(x), or 'db: amplitude' for "
+                 "20*log10(abs(x))");
+    }
     const Array level = (amplitude ? 20 : 10) * log10(amplitude || x.is_complex() ? abs(x) : x);
     return with_quantity(lowest ? max(level, *lowest) : level, Quantity::decibel);
   }

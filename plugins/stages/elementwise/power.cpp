@@ -1,4 +1,4 @@
-#include "common/plugin.hpp"
+#include "plugin.hpp"
 
 namespace wavefuse::plugins {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "common/plugin.hpp"
+#include "plugin.hpp"
 
 namespace wavefuse::plugins {
 
@@ -11,25 +11,30 @@ namespace wavefuse::plugins {
 struct Band {
   double low;
   double high;
+  bool stop = false;  // all but these frequencies pass
 };
 
 struct BandParams {
   Param<optional<double>> lowpass{"lowpass", {}, "Pass frequencies below this, in Hz."};
   Param<optional<double>> highpass{"highpass", {}, "Pass frequencies above this, in Hz."};
   Param<optional<std::vector<double>>> bandpass{"bandpass", {}, "Pass frequencies in [low, high], in Hz."};
+  Param<optional<std::vector<double>>> bandstop{"bandstop", {}, "Stop frequencies in [low, high], in Hz."};
   Param<int> axis{"axis", -1, "The time axis."};
 
-  int bands_given() const { return (lowpass ? 1 : 0) + (highpass ? 1 : 0) + (bandpass ? 1 : 0); }
+  int bands_given() const { return (lowpass ? 1 : 0) + (highpass ? 1 : 0) + (bandpass ? 1 : 0) + (bandstop ? 1 : 0); }
 
   Band band(Array x) const {
-    if (bands_given() != 1) fail("a designed filter needs exactly one of 'lowpass', 'highpass' and 'bandpass'");
+    if (bands_given() != 1)
+      fail("a designed filter needs exactly one of 'lowpass', 'highpass', 'bandpass' and 'bandstop'");
     const Axis time = x.axis(axis);
     if (lowpass) return {0, edge(*lowpass, time, "lowpass")};
     if (highpass) return {edge(*highpass, time, "highpass"), 1};
-    if (bandpass->size() != 2 || bandpass->front() >= bandpass->back()) {
-      fail("'bandpass' needs two frequencies, the lower first", "write 'bandpass: [300, 3400]'", "bandpass");
+    const char* name = bandpass ? "bandpass" : "bandstop";
+    const std::vector<double>& edges = bandpass ? *bandpass : *bandstop;
+    if (edges.size() != 2 || edges.front() >= edges.back()) {
+      fail(text("'", name, "' needs two frequencies, the lower first"), text("write '", name, ": [300, 3400]'"), name);
     }
-    return {edge(bandpass->front(), time, "bandpass"), edge(bandpass->back(), time, "bandpass")};
+    return {edge(edges.front(), time, name), edge(edges.back(), time, name), bandstop.has_value()};
   }
 
   static double edge(double frequency, const Axis& time, const char* name) {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <string>
 
-#include "common/plugin.hpp"
+#include "stages/common/shapes.hpp"
 
 namespace wavefuse::plugins {
 
@@ -54,11 +54,9 @@ struct Correlate : SlidingProduct {
 
   Array operator()(Array a, Array b) const {
     const Axes over = trailing_axes(a, b);
-    Array reversed = conj(b);
-    for (const int axis : over) {
-      reversed = with_axis(slice(reversed, axis, b.size(axis) - 1, b.size(axis), -1), axis, b.axis(axis));
-    }
-    Array full = convolve(a, reversed, over);
+    Array backwards = conj(b);
+    for (const int axis : over) backwards = reversed(backwards, axis);
+    Array full = convolve(a, backwards, over);
     for (const int axis : over) {
       const Axis time = full.axis(axis);
       Axis lags(time.step, time.unit);

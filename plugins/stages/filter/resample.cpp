@@ -2,8 +2,8 @@
 #include <numeric>
 #include <vector>
 
-#include "common/shapes.hpp"
-#include "common/windows.hpp"
+#include "stages/common/shapes.hpp"
+#include "stages/common/windowed_sinc.hpp"
 
 namespace wavefuse::plugins {
 
@@ -31,12 +31,11 @@ struct Resample {
     if (p == q) return x;
     const int64_t half = 10 * std::max(p, q);
     const WindowShape shape(window.value_or(std::vector<Value>{"kaiser", 5}), "window");
-    std::vector<double> taps = windowed_sinc(2 * half + 1, 0, 1 / static_cast<double>(std::max(p, q)), shape);
-    for (double& tap : taps) tap *= static_cast<double>(p);
+    const WindowedSinc filter{2 * half + 1, 0, 1 / static_cast<double>(std::max(p, q)), shape};
     // Leading zeros make the filter's delay a whole number of output samples, which are then dropped.
     const int64_t delay = ceil_div(half, q).value();
-    taps.insert(taps.begin(), delay * q - half, 0);
-    const Array filtered = convolve(x, along(constant(taps), x, axis), {axis}, p, q);
+    const Array taps = filter.taps(half - delay * q, filter.count, static_cast<double>(p));
+    const Array filtered = convolve(x, along(taps, x, axis), {axis}, p, q);
     return with_axis(slice(filtered, axis, delay, ceil_div(x.size(axis) * p, q)), axis, filtered.axis(axis));
   }
 

@@ -1,4 +1,7 @@
-#include "common/shapes.hpp"
+#include <cmath>
+#include <string_view>
+
+#include "stages/common/shapes.hpp"
 
 namespace wavefuse::plugins {
 
@@ -13,6 +16,11 @@ struct OverlapAdd {
     const Extent frames = x.size(-2);
     if (size == 0 || (frames.known() && frames.value() == 0)) return regroup(x, -2, 2, {0});
     const int64_t stride = hop.value_or(size);
+    if (const int64_t cut = hop_in_steps(x); !hop && cut > 1 && cut != size) {
+      warn(text("the frames were cut ", cut,
+                " samples apart, but 'overlap_add' puts them end to end: write 'overlap_add: ", cut,
+                "', or 'overlap_add: ", size, "'"));
+    }
     const int64_t parts = ceil_div(size, stride).value();
 
     // Each frame is cut into parts of one hop. Block b of the result sums part j of frame b - j, over j: the
@@ -28,6 +36,15 @@ struct OverlapAdd {
     Axis time = x.axis(-1);
     time.origin += x.axis(-2).origin;
     return with_axis(slice(joined, -1, 0, (frames - 1) * stride + size), -1, time);
+  }
+
+  // The hop that `frame` left in the axes' steps, or 0.
+  static int64_t hop_in_steps(Array x) {
+    const Axis between = x.axis(-2);
+    const Axis within = x.axis(-1);
+    const bool alike = between.stated == within.stated && std::string_view(between.unit) == within.unit;
+    const double steps = between.step / within.step;
+    return alike && std::abs(steps - std::round(steps)) < 1e-6 ? std::llround(steps) : 0;
   }
 };
 WAVEFUSE_PLUGIN(stage<OverlapAdd>("overlap_add"))

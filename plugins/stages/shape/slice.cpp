@@ -1,4 +1,4 @@
-#include "common/shapes.hpp"
+#include "stages/shape/centre.hpp"
 
 namespace wavefuse::plugins {
 
@@ -11,7 +11,13 @@ struct Slice {
   Param<int> axis{"axis", -1, "The axis to slice."};
 
   Array operator()(Array x) const {
-    if (at) return element(x);
+    Array part = at ? element(x) : range(x);
+    const auto is_single = [&](Array y) { return y.size(axis).known() && y.size(axis).value() == 1; };
+    if (is_single(part) && !is_single(x)) part = centred_on_bin(part, axis, x.axis(axis));
+    return at ? squeeze(part, {axis}) : part;
+  }
+
+  Array range(Array x) const {
     if (step == 0) fail("a slice's step cannot be 0", "", "step");
     // Python's rule: a backward slice's ends lie in [-1, n - 1], and a forward one's in [0, n].
     const Extent n = x.size(axis);
@@ -36,7 +42,7 @@ struct Slice {
     if (n.known() && (*at < -n.value() || *at >= n.value())) {
       fail(text("index ", *at, " is outside axis ", x.resolve(axis), ": ", x.describe()), "", "at");
     }
-    return squeeze(slice(x, axis, *at < 0 ? n + *at : Extent(*at), 1), {axis});
+    return slice(x, axis, *at < 0 ? n + *at : Extent(*at), 1);
   }
 };
 WAVEFUSE_PLUGIN(stage<Slice>("slice"))

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "common/shapes.hpp"
+#include "stages/common/shapes.hpp"
 
 namespace wavefuse::plugins {
 

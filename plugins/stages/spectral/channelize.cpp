@@ -1,5 +1,5 @@
-#include "common/shapes.hpp"
-#include "common/windows.hpp"
+#include "stages/common/shapes.hpp"
+#include "stages/common/windowed_sinc.hpp"
 
 namespace wavefuse::plugins {
 
@@ -16,9 +16,9 @@ struct Channelize {
   Array operator()(Array x) const {
     const int within = x.resolve(axis) + 1;
     const Array frames = frame(x, axis, channels * taps, channels);
-    const auto prototype =
-        windowed_sinc(channels * taps, 0, 1 / static_cast<double>(channels), WindowShape(window, "window"));
-    const Array branches = regroup(frames * along(constant(prototype), frames, within), within, 1, {taps, channels});
+    const WindowedSinc prototype{channels * taps, 0, 1 / static_cast<double>(channels), {window, "window"}};
+    const Array branches =
+        regroup(frames * along(prototype.taps(0, prototype.count), frames, within), within, 1, {taps, channels});
     return fft(with_axis(squeeze(sum(branches, {within}), {within}), within, frames.axis(within)), {within});
   }
 };

@@ -1,28 +1,33 @@
 // Overlapping, windowed segments, as the short-time stages use them.
 #pragma once
 
-#include <numeric>
-#include <vector>
-
-#include "common/shapes.hpp"
-#include "common/windows.hpp"
+#include "stages/common/shapes.hpp"
+#include "stages/common/windows.hpp"
 
 namespace wavefuse::plugins {
 
 struct Segments {
   int64_t size;
   int64_t hop;
-  std::vector<double> window;
+  WindowShape shape;
 
   Segments(int64_t size, optional<int64_t> noverlap, const Value& kind)
-      : size(size), hop(size - noverlap.value_or(size / 2)), window(WindowShape(kind, "window").values(size, false)) {
+      : size(size), hop(size - noverlap.value_or(size / 2)), shape(kind, "window") {
     if (hop < 1)
       fail(text("'noverlap' is ", *noverlap, ", but must be less than the segment's ", size, " samples"), "",
            "noverlap");
   }
 
-  double window_sum() const { return std::accumulate(window.begin(), window.end(), 0.0); }
-  double window_energy() const { return std::inner_product(window.begin(), window.end(), window.begin(), 0.0); }
+  Array window() const { return shape.values(size, false); }
+  Array window_sum() const {
+    return total_of(size, [&](auto i) { return shape.element(i, size, false); });
+  }
+  Array window_energy() const {
+    return total_of(size, [&](auto i) {
+      const auto value = shape.element(i, size, false);
+      return value * value;
+    });
+  }
 };
 
 // The parameters of a stage that cuts a signal into segments and transforms each.
@@ -44,11 +49,10 @@ struct ShortTime {
   }
 
   // Transforms the frames' axis `within`, times the window and `gain`. Real frames give one side.
-  Array spectra(Array frames, int within, const Segments& cut, double gain) const {
+  Array spectra(Array frames, int within, const Segments& cut, Array gain) const {
     if (nfft && *nfft < cut.size)
       fail(text("'nfft' is ", *nfft, ", but must be at least the segment's ", cut.size, " samples"), "", "nfft");
-    const Array tapered =
-        resize(frames * along(constant(cut.window) * gain, frames, within), within, nfft.value_or(cut.size));
+    const Array tapered = resize(frames * along(cut.window() * gain, frames, within), within, nfft.value_or(cut.size));
     return frames.is_complex() ? fft(tapered, {within}) : rfft(tapered, {within});
   }
 };

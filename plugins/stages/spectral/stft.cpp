@@ -1,4 +1,4 @@
-#include "spectral/segments.hpp"
+#include "stages/spectral/segments.hpp"
 
 namespace wavefuse::plugins {
 
@@ -18,7 +18,14 @@ struct Stft : ShortTime {
     Axis middles = frames.axis(time);
     middles.origin = x.axis(time).origin;
     middles.source_length = length.known() ? length.value() : 0;
-    return spectra(with_axis(frames, time, middles), time + 1, cut, 1 / cut.window_sum());
+    middles.source_step = x.axis(time).step;
+    const Array result = spectra(with_axis(frames, time, middles), time + 1, cut, 1 / cut.window_sum());
+
+    Axis bins = result.axis(time + 1);
+    bins.segment_length = cut.size;
+    bins.segment_hop = cut.hop;
+    cut.shape.note_on(bins);
+    return with_axis(result, time + 1, bins);
   }
 };
 WAVEFUSE_PLUGIN(stage<Stft>("stft"))

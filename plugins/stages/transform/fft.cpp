@@ -1,6 +1,6 @@
 #include <string>
 
-#include "transform/transform.hpp"
+#include "stages/transform/transform.hpp"
 
 namespace wavefuse::plugins {
 

@@ -1,4 +1,4 @@
-#include "transform/transform.hpp"
+#include "stages/transform/transform.hpp"
 
 namespace wavefuse::plugins {
 

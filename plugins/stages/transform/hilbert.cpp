@@ -1,4 +1,4 @@
-#include "common/shapes.hpp"
+#include "stages/common/shapes.hpp"
 
 namespace wavefuse::plugins {
 

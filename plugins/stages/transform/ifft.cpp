@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <string>
 
-#include "transform/transform.hpp"
+#include "stages/transform/transform.hpp"
 
 namespace wavefuse::plugins {
 

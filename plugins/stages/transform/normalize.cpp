@@ -1,7 +1,7 @@
 #include <cmath>
 #include <string>
 
-#include "transform/transform.hpp"
+#include "stages/transform/transform.hpp"
 
 namespace wavefuse::plugins {
 

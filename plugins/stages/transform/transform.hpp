@@ -6,7 +6,7 @@
 #include <cmath>
 #include <string>
 
-#include "common/shapes.hpp"
+#include "stages/common/shapes.hpp"
 
 namespace wavefuse::plugins {
 

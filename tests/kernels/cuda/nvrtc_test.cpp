@@ -1,18 +1,26 @@
 #include <doctest/doctest.h>
 
-#include "codegen/generate.hpp"
-#include "cuda/compiler.hpp"
+#include "ir/ops/median.hpp"
 #include "kernels/graphs.hpp"
+#include "target/cuda/codegen/generate.hpp"
+#include "target/cuda/compiler.hpp"
 
 namespace wavefuse::core::test {
 namespace {
 
 TEST_CASE("generated kernels fit and compile on each architecture") {
-  const std::vector<Graph> graphs{filter_graph({9, 64, 128}, {1, 2}), filter_graph({9, 23, 67}, {1, 2}),
+  const std::vector<Graph> graphs{filter_graph({9, 64, 128}, {1, 2}),
+                                  filter_graph({9, 23, 67}, {1, 2}),
                                   filter_graph({9, 1000}, {1}, DType::float64, true),
-                                  psd_graph(1 << 20, 1024, 512, true), graph_of([](Builder& b) {
+                                  psd_graph(1 << 20, 1024, 512, true),
+                                  graph_of([](Builder& b) {
                                     const NodeId x = b.input(DType::float32, {9000});
                                     return b.scatter(b.scan(x, 0, {{1, 2, 1, 1, 0.4, 0.3}}), x, 7);
+                                  }),
+                                  functions_graph(DType::float32),
+                                  graph_of([](Builder& b) {
+                                    const NodeId sorted = b.apply(op::Sort{}, {b.input(DType::float64, {9000})});
+                                    return b.apply(op::Median{{31}}, {b.cast(sorted, DType::float32)});
                                   })};
   for (const int arch : {75, 80, 86, 89, 90, 100, 120}) {
     if (arch >= 100 && std::stod(cuda::nvrtc_version()) < 12.8) {
@@ -24,10 +32,12 @@ TEST_CASE("generated kernels fit and compile on each architecture") {
       const Plan plan = make_plan(graph, typical_gpu("sm_" + std::to_string(arch)));
       for (const Step& step : plan.steps) {
         const Launch launch = generate(plan, step).value().launches.front();
-        CHECK(launch.shared_bytes <= plan.limits.tile_bytes);
+        CHECK(launch.shared_bytes <= plan.target.tile_bytes);
         sources.push_back(launch.source);
       }
     }
+    const Plan pack = make_plan(pack_graph(9000, DType::float32), typical_gpu("sm_" + std::to_string(arch)));
+    sources.push_back(kernel_text(pack, pack.steps.front()));
     for (const std::string& cubin : cuda::compile_all(sources, arch)) CHECK(cubin.substr(1, 3) == "ELF");
   }
 }

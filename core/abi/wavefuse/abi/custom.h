@@ -24,6 +24,10 @@ typedef struct wf_custom_call {
   uint64_t scratch_bytes;
   void* stream; /* a cudaStream_t for `cuda`, which queues its work there and does not wait for it */
   wf_reporter reporter;
+  /* With `state_bytes`: the state at the start of this call, and where to leave all of it for the end. */
+  const void* state_before;
+  void* state_after;
+  uint64_t state_bytes;
 } wf_custom_call;
 
 typedef struct wf_custom {
@@ -45,6 +49,11 @@ typedef struct wf_custom {
   uint64_t splittable_axes;
   int64_t overlap_before[WF_MAX_RANK];
   int64_t overlap_after[WF_MAX_RANK];
+
+  /* If not 0, the functions keep that much state along `state_axis`, which all inputs and outputs share. It starts as
+   * zeros. Only that axis is then cut, with no overlap, and each chunk starts from the state at its first index. */
+  uint64_t state_bytes;
+  int64_t state_axis;
 } wf_custom;
 
 #endif

@@ -35,6 +35,8 @@ typedef struct wf_file {
   const char* (*writable_path)(wf_context*, const char* path);
   /* For `list`: reports one variable. */
   void (*found)(wf_context*, const char* name, const wf_layout*);
+  /* A table of abi/extensions.h, or null. Ask through WF_HOST_EXTENSION. */
+  const void* (*extension)(wf_context*, const char* name);
 } wf_file;
 
 enum {
@@ -75,6 +77,9 @@ typedef struct wf_format {
   /* Optional. Makes the next `append` start at this index. It lets several processes write one array of known shape to
    * a regular file: each creates a writer for the same paths before any appends, adds its own ranges, and commits. */
   wf_status (*seek)(wf_writer*, int64_t index);
+
+  /* Optional. A table of abi/extensions.h, or null. */
+  const void* (*extension)(const char* name);
 } wf_format;
 
 #endif

@@ -149,9 +149,13 @@ typedef struct wf_builder {
   wf_status (*custom)(wf_context*, const wf_custom*, const wf_array* inputs, int32_t input_count,
                       const wf_array_info* const* outputs, int32_t output_count, wf_array* results);
 
-  /* Applies another stage. */
+  /* Applies another stage. A user's plugin comes before a built-in stage of its name, except that a built-in stage
+   * always gets the built-in one, and so does the stage that stands in for it. */
   wf_status (*call)(wf_context*, const char* stage, const wf_array* inputs, int32_t input_count,
                     const wf_argument* arguments, int32_t argument_count, wf_array* result);
+
+  /* A table of abi/extensions.h, or null. Ask through WF_HOST_EXTENSION. */
+  const void* (*extension)(wf_context*, const char* name);
 } wf_builder;
 
 enum {
@@ -191,6 +195,8 @@ typedef struct wf_stage {
   /* `values` has one checked entry for each of `params`. May run on several threads at once. */
   wf_status (*build)(const wf_builder*, const wf_array* inputs, int32_t input_count, const wf_value* values,
                      wf_array* result);
+  /* Optional. A table of abi/extensions.h, or null. */
+  const void* (*extension)(const char* name);
 } wf_stage;
 
 #endif

@@ -11,20 +11,24 @@
 typedef int32_t wf_status;
 enum { WF_OK = 0, WF_FAILED = 1 };
 
+/* The dtypes, numbered from 0 in this order: the constant, the name, the type of a part, and how many parts it has. */
+#define WF_DTYPES(ROW)                   \
+  ROW(WF_INT8, int8, int8_t, 1)          \
+  ROW(WF_INT16, int16, int16_t, 1)       \
+  ROW(WF_INT32, int32, int32_t, 1)       \
+  ROW(WF_INT64, int64, int64_t, 1)       \
+  ROW(WF_UINT8, uint8, uint8_t, 1)       \
+  ROW(WF_UINT16, uint16, uint16_t, 1)    \
+  ROW(WF_UINT32, uint32, uint32_t, 1)    \
+  ROW(WF_FLOAT32, float32, float, 1)     \
+  ROW(WF_FLOAT64, float64, double, 1)    \
+  ROW(WF_COMPLEX64, complex64, float, 2) \
+  ROW(WF_COMPLEX128, complex128, double, 2)
+
 typedef int32_t wf_dtype;
-enum {
-  WF_INT8,
-  WF_INT16,
-  WF_INT32,
-  WF_INT64,
-  WF_UINT8,
-  WF_UINT16,
-  WF_UINT32,
-  WF_FLOAT32,
-  WF_FLOAT64,
-  WF_COMPLEX64,
-  WF_COMPLEX128
-};
+#define WF_DTYPE_CONSTANT(constant, name, part, parts) constant,
+enum { WF_DTYPES(WF_DTYPE_CONSTANT) };
+#undef WF_DTYPE_CONSTANT
 
 enum { WF_NORM_NONE, WF_NORM_BACKWARD, WF_NORM_ORTHO, WF_NORM_FORWARD };
 
@@ -40,16 +44,23 @@ typedef struct wf_axis {
   char unit[32];
   int64_t wrap;
   double period;
-  double centre;         /* a recording's centre frequency in Hz, for plots and file metadata */
+  double centre;         /* the radio frequency that 0 Hz stands for, or 0; for plots and file metadata */
   int64_t source_length; /* the length of the signal that this axis was cut from, or 0; set by stages */
 
-  /* The rest describes a frequency axis. */
+  /* These describe a frequency axis. */
   int32_t frequency;
   int32_t one_sided;
   int64_t transform_length;
   double signal_origin; /* the origin before the forward transform */
   int32_t norm;
   int32_t reserved;
+
+  /* The rest is what `stft` leaves for its inverse, and otherwise 0. */
+  double source_step;     /* on its time axis: the step of the signal */
+  int64_t segment_length; /* on its frequency axis: samples in a segment, before any padding */
+  int64_t segment_hop;
+  double window_parameter; /* such as a Kaiser window's beta */
+  char window[16];         /* its name, as the stage takes it */
 } wf_axis;
 
 typedef struct wf_context wf_context;

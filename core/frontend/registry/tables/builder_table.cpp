@@ -1,103 +1,26 @@
-// wf_builder over Builder: checks what a plugin passes, and lets no exception cross.
-#include <fmt/core.h>
+// wf_builder over Builder.
+#include "frontend/registry/signal_map.hpp"
+#include "frontend/registry/stage_formula.hpp"
+#include "frontend/registry/tables/builder_order.hpp"
+#include "frontend/registry/tables/crossing.hpp"
+#include "frontend/registry/tables/events_table.hpp"
+#include "frontend/registry/tables/feedback_table.hpp"
+#include "ir/named_functions.hpp"
+#include "ir/ops/custom.hpp"
+#include "ir/ops/map.hpp"
+#include "wavefuse/abi/functions.h"
+#include "wavefuse/abi/live.h"
 
-#include <span>
-
-#include "registry/stage_call.hpp"
-
-namespace wavefuse::core {
+namespace wavefuse::core::crossing {
 namespace {
 
 using std::int32_t;
 using std::int64_t;
 
-StageCall& call_of(wf_context* context) { return *reinterpret_cast<StageCall*>(context); }
-Builder& builder_of(const StageCall& call) { return call.context.scope.builder(); }
-
-// Adapts `Result function(StageCall&, Arguments...)` to `wf_status (wf_context*, Arguments..., Result*)`.
-template <auto function>
-struct Guarded;
-template <class Result, class... Parameters, Result (*function)(StageCall&, Parameters...)>
-struct Guarded<function> {
-  template <class Out>
-  static wf_status run(wf_context* context, Parameters... parameters, Out* result) {
-    StageCall& call = call_of(context);
-    try {
-      Result value = function(call, parameters...);
-      if constexpr (std::is_same_v<Result, Out>) {
-        *result = value;
-      } else {
-        std::copy(value.begin(), value.end(), result);
-      }
-      return WF_OK;
-    } catch (...) {
-      call.failure = std::current_exception();
-      return WF_FAILED;
-    }
-  }
-};
-
-[[noreturn]] void invalid(const StageCall& call, std::string_view what) {
-  reject(fmt::format("the plugin '{}' built an invalid graph: {}", call.stage.file, what));
-}
-
-template <class Item>
-std::span<const Item> list(const StageCall& call, const Item* items, int32_t count) {
-  if (count < 0 || (count > 0 && items == nullptr)) invalid(call, "a list is null, or its length is negative");
-  return {items, static_cast<std::size_t>(count)};
-}
-
-std::vector<int> integers(const StageCall& call, const int32_t* items, int32_t count) {
-  const auto given = list(call, items, count);
-  return {given.begin(), given.end()};
-}
-
-std::vector<NodeId> nodes(const StageCall& call, const wf_array* handles, int32_t count) {
-  std::vector<NodeId> result = integers(call, handles, count);
-  for (const NodeId handle : result) call.node(handle);
-  return result;
-}
-
-template <class Enum>
-Enum option(const StageCall& call, int32_t value, int32_t last, std::string_view what) {
-  if (value < 0 || value > last) invalid(call, fmt::format("{} is not {}", value, what));
-  return static_cast<Enum>(value);
-}
-DType dtype_of(const StageCall& call, wf_dtype dtype) { return option<DType>(call, dtype, WF_COMPLEX128, "a dtype"); }
-
-Extent extent_of(const StageCall& call, wf_extent extent) {
-  if (extent.symbol == 0) return extent.value;
-  const auto& symbols = call.context.symbols;
-  if (extent.symbol < 0 || extent.symbol > std::ssize(symbols)) invalid(call, "a length's symbol is made up");
-  return symbols[extent.symbol - 1];
-}
-
-// Equal lengths get equal handles.
-wf_extent handle_of(StageCall& call, const Extent& extent) {
-  if (extent.known()) return {extent.value(), 0};
-  auto& symbols = call.context.symbols;
-  auto found = std::find(symbols.begin(), symbols.end(), extent);
-  if (found == symbols.end()) found = symbols.insert(found, extent);
-  return {0, found - symbols.begin() + 1};
-}
-
-Shape shape_from(const StageCall& call, const wf_extent* extents, int32_t rank) {
-  if (rank > WF_MAX_RANK) reject(fmt::format("an array may have {} axes, not {}", WF_MAX_RANK, rank));
-  Shape shape;
-  for (const wf_extent& extent : list(call, extents, rank)) shape.push_back(extent_of(call, extent));
-  return shape;
-}
-
-void fail(wf_context* context, const char* message, const char* hint, const char* parameter) {
-  StageCall& call = call_of(context);
-  const Yaml* source = parameter != nullptr ? call.arguments.source_of(parameter) : nullptr;
-  call.failure =
-      std::make_exception_ptr(Error(Fault::input, message != nullptr ? message : "it failed",
-                                    hint != nullptr ? hint : "", source != nullptr ? source->location() : Location()));
-}
-
-void warn(wf_context* context, const char* message) {
-  if (message != nullptr) call_of(context).context.warn(message);
+// The builder, for an operation that is no view.
+Builder& computing(StageCall& call) {
+  call.context.computed = true;
+  return builder_of(call);
 }
 
 const char* name_of(wf_context* context, wf_array x) { return call_of(context).context.scope.name_of(x).c_str(); }
@@ -113,7 +36,7 @@ wf_extent extent_op(StageCall& call, int32_t op, wf_extent first, wf_extent seco
     case WF_EXTENT_DIVIDE: return handle_of(call, a / b);
     case WF_EXTENT_MIN: return handle_of(call, min(a, b));
     case WF_EXTENT_MAX: return handle_of(call, max(a, b));
-    default: invalid(call, fmt::format("{} is not an operation on lengths", op));
+    default: call.invalid(fmt::format("{} is not an operation on lengths", op));
   }
   // clang-format on
 }
@@ -138,7 +61,13 @@ wf_axis get_axis(StageCall& call, wf_array x, int32_t axis) {
 
 wf_array with_axis(StageCall& call, wf_array x, int32_t axis, const wf_axis* info) {
   Axis copy = grown(list(call, info, 1).front());
-  copy.unit[sizeof copy.unit - 1] = 0;
+  // A plugin that cannot see what `stft` left does not mean to remove it, unless it describes another axis altogether.
+  if (const Axis old = get_axis(call, x, axis);
+      info->size <= first_size<Axis> && copy.frequency == old.frequency && copy.step == old.step) {
+    copy.source_step = old.source_step;
+    copy_segments(copy, old);
+  }
+  copy.unit[sizeof copy.unit - 1] = copy.window[sizeof copy.window - 1] = 0;
   return builder_of(call).with_axis(call.node(x), axis, copy);
 }
 
@@ -157,7 +86,7 @@ wf_array coord(StageCall& call, wf_array like, int32_t axis) { return builder_of
 wf_array constant(StageCall& call, wf_dtype dtype, const int64_t* shape, int32_t rank, const void* data) {
   const auto given = list(call, shape, rank);
   const Sizes sizes(given.begin(), given.end());
-  if (data == nullptr && element_count(sizes) != 0) invalid(call, "a constant has no data");
+  if (data == nullptr && element_count(sizes) != 0) call.invalid("a constant has no data");
   return builder_of(call).constant(dtype_of(call, dtype), sizes, data);
 }
 
@@ -165,33 +94,22 @@ wf_array random(StageCall& call, wf_dtype dtype, const wf_extent* shape, int32_t
   return builder_of(call).random(dtype_of(call, dtype), shape_from(call, shape, rank), seed);
 }
 
-// One that reads no array takes the input's shape and precision.
 wf_array formula(StageCall& call, const char* text, wf_array input) {
-  if (text == nullptr) invalid(call, "a formula is null");
-  Builder& builder = builder_of(call);
-  NodeId result = 0;
-  const auto build = [&] { result = call.context.scope.array(text, call.node(input)); };
-  const Yaml* source = call.arguments.source_of_text(text);
-  source != nullptr ? within_formula(*source, build) : build();
-  if (!builder[result].weak || builder[input].weak) return result;
-
-  const Node like = builder[input];
-  result = builder.cast(result, floating_type(is_complex(builder[result].dtype), is_double(like.dtype)));
-  Shape shape = like.shape;
-  const Shape own = builder[result].shape;
-  if (own.size() > shape.size()) return result;
-  for (std::size_t back = 1; back <= own.size(); ++back) {
-    if (own[own.size() - back] != 1) shape[shape.size() - back] = own[own.size() - back];
-  }
-  result = builder.broadcast(result, shape);
-  for (int axis = 0; axis < like.rank(); ++axis) {
-    if (shape[axis] == like.shape[axis]) result = builder.with_axis(result, axis, like.axes[axis]);
-  }
-  return result;
+  if (text == nullptr) call.invalid("a formula is null");
+  call.context.computed = true;
+  return stage_formula(call, text, call.node(input));
 }
 
 wf_array map(StageCall& call, int32_t op, const wf_array* arguments, int32_t count) {
-  return builder_of(call).map(op, nodes(call, arguments, count));
+  return signal_map(computing(call), op, nodes(call, arguments, count));
+}
+
+wf_array named_map(StageCall& call, const char* name, const wf_array* arguments, int32_t count) {
+  const std::string_view wanted = name != nullptr ? name : "";
+  for (const NamedFunction& function : named_functions()) {
+    if (function.name == wanted) return map(call, function.op, arguments, count);
+  }
+  reject(fmt::format("this wavefuse has no function '{}'", wanted), "update wavefuse");
 }
 
 wf_array cast(StageCall& call, wf_array x, wf_dtype dtype) {
@@ -234,20 +152,20 @@ wf_array concat(StageCall& call, const wf_array* parts, int32_t count, int32_t a
 }
 
 wf_array fft(StageCall& call, wf_array x, int32_t kind, const int32_t* axes, int32_t count, int64_t real_length) {
-  return builder_of(call).fft(call.node(x), option<FftKind>(call, kind, WF_FFT_REAL_INVERSE, "a kind of transform"),
-                              integers(call, axes, count), real_length);
+  return computing(call).fft(call.node(x), option<FftKind>(call, kind, WF_FFT_REAL_INVERSE, "a kind of transform"),
+                             integers(call, axes, count), real_length);
 }
 
 wf_array reduce(StageCall& call, wf_array x, int32_t op, const int32_t* axes, int32_t count) {
   const Axes over = integers(call, axes, count);
-  if (op == WF_REDUCE_ARGMAX) return builder_of(call).argmax(call.node(x), over);
-  return builder_of(call).reduce(call.node(x), option<ReduceOp>(call, op, WF_REDUCE_MAX, "a reduction"), over);
+  if (op == WF_REDUCE_ARGMAX) return computing(call).argmax(call.node(x), over);
+  return computing(call).reduce(call.node(x), option<ReduceOp>(call, op, WF_REDUCE_MAX, "a reduction"), over);
 }
 
 wf_array scan(StageCall& call, wf_array x, int32_t axis, const double* numbers, int32_t count) {
   std::vector<std::array<double, 6>> sections(list(call, numbers, count).size());
   for (std::size_t i = 0; i < sections.size(); ++i) std::copy_n(numbers + 6 * i, 6, sections[i].begin());
-  return builder_of(call).scan(call.node(x), axis, sections);
+  return computing(call).scan(call.node(x), axis, sections);
 }
 
 wf_array gather(StageCall& call, wf_array table, wf_array indices, int32_t axis) {
@@ -255,18 +173,18 @@ wf_array gather(StageCall& call, wf_array table, wf_array indices, int32_t axis)
 }
 
 wf_array scatter(StageCall& call, wf_array values, wf_array bins, int64_t count) {
-  return builder_of(call).scatter(call.node(values), call.node(bins), count);
+  return computing(call).scatter(call.node(values), call.node(bins), count);
 }
 
 wf_array convolve(StageCall& call, wf_array signal, wf_array taps, const int32_t* axes, int32_t count, int64_t up,
                   int64_t down) {
-  return builder_of(call).convolve(call.node(signal), call.node(taps), integers(call, axes, count), up, down);
+  return computing(call).convolve(call.node(signal), call.node(taps), integers(call, axes, count), up, down);
 }
 
 std::vector<NodeId> custom(StageCall& call, const wf_custom* table, const wf_array* inputs, int32_t input_count,
                            const wf_array_info* const* outputs, int32_t output_count) {
   const auto code = std::make_shared<const CustomCode>(grown(list(call, table, 1).front()), call.stage.library);
-  Builder& builder = builder_of(call);
+  Builder& builder = computing(call);
   std::vector<NodeId> arguments = nodes(call, inputs, input_count);
   for (NodeId& x : arguments) {
     // Code that asked for single precision may be able to read nothing else.
@@ -282,18 +200,39 @@ std::vector<NodeId> custom(StageCall& call, const wf_custom* table, const wf_arr
   return builder.custom(code, arguments, results);
 }
 
+std::vector<NodeId> results_of(StageCall& call, const char* name, const wf_array* inputs, int32_t input_count,
+                               const wf_argument* arguments, int32_t argument_count, int32_t count) {
+  const StageInfo& stage = call.callee(name != nullptr ? name : "");
+  const Arguments checked(stage, list(call, arguments, argument_count).data(), argument_count);
+  return call_stage(call.context, stage, nodes(call, inputs, input_count), checked, count);
+}
+
 wf_array call_other(StageCall& call, const char* name, const wf_array* inputs, int32_t input_count,
                     const wf_argument* arguments, int32_t argument_count) {
-  const StageInfo& stage = call.context.registry.stage(name != nullptr ? name : "");
-  const Arguments checked(stage, list(call, arguments, argument_count).data(), argument_count);
-  return call_stage(call.context, stage, nodes(call, inputs, input_count), checked);
+  return results_of(call, name, inputs, input_count, arguments, argument_count, 1).front();
+}
+
+wf_array phase_in_turns(StageCall& call, wf_array like, int32_t axis, double step) {
+  return call.context.oscillators.turns(builder_of(call), call.node(like), axis, step);
+}
+
+const void* extension(wf_context* /*context*/, const char* name) {
+  static constexpr wf_builder_results results{.size = sizeof results, .call = Guarded<results_of>::run};
+  static constexpr wf_builder_functions functions{.size = sizeof functions, .map = Guarded<named_map>::run};
+  static constexpr wf_builder_turns turns{.size = sizeof turns, .turns = Guarded<phase_in_turns>::run};
+  static const std::map<std::string_view, const void*> tables{
+      {WF_BUILDER_EVENTS, &events_table()}, {WF_BUILDER_FEEDBACK, &feedback_table()},
+      {WF_BUILDER_FUNCTIONS, &functions},   {WF_BUILDER_ORDER, order_table()},
+      {WF_BUILDER_RESULTS, &results},       {WF_BUILDER_TURNS, &turns}};
+  const auto found = name != nullptr ? tables.find(name) : tables.end();
+  return found != tables.end() ? found->second : nullptr;
 }
 
 }  // namespace
 
 wf_builder builder_table(StageCall& call) {
   return {.size = sizeof(wf_builder),
-          .reporter = {reinterpret_cast<wf_context*>(&call), fail, warn},
+          .reporter = reporter_for(call),
           .extent_op = Guarded<extent_op>::run,
           .extent_value = Guarded<extent_value>::run,
           .describe = Guarded<array_info>::run,
@@ -325,7 +264,8 @@ wf_builder builder_table(StageCall& call) {
           .scatter = Guarded<scatter>::run,
           .convolve = Guarded<convolve>::run,
           .custom = Guarded<custom>::run,
-          .call = Guarded<call_other>::run};
+          .call = Guarded<call_other>::run,
+          .extension = extension};
 }
 
-}  // namespace wavefuse::core
+}  // namespace wavefuse::core::crossing

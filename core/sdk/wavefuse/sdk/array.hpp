@@ -125,6 +125,13 @@ auto handles(const List& list) {
   return all;
 }
 
+inline std::vector<Array> arrays(const std::vector<wf_array>& ids) {
+  std::vector<Array> all;
+  all.reserve(ids.size());
+  for (const wf_array id : ids) all.emplace_back(Handle{id});
+  return all;
+}
+
 }  // namespace detail
 
 inline Array abs(Array x) { return detail::map(WF_MAP_ABS, x); }

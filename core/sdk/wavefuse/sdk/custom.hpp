@@ -41,10 +41,25 @@ class KernelCall {
     return {static_cast<T*>(call_.scratch), static_cast<std::int64_t>(call_.scratch_bytes / sizeof(T))};
   }
 
+  // With CustomOptions::state: the state at this call's first index, and where to leave all of it for the next.
+  template <class T>
+  Span<const T> state_before() const {
+    return {static_cast<const T*>(call_.state_before), state_count(sizeof(T))};
+  }
+  template <class T>
+  Span<T> state_after() const {
+    return {static_cast<T*>(call_.state_after), state_count(sizeof(T))};
+  }
+
  protected:
   const wf_custom_call& call_;
 
  private:
+  std::int64_t state_count(std::size_t size) const {
+    if (call_.size < sizeof call_ || call_.state_bytes == 0)
+      fail("the kernel has no state", "set CustomOptions::state");
+    return static_cast<std::int64_t>(call_.state_bytes / size);
+  }
   static const wf_buffer& pick(const wf_buffer* buffers, int count, int position) {
     if (position < 0 || position >= count) fail(text("the kernel has no buffer ", position));
     return buffers[position];
@@ -92,6 +107,12 @@ struct CustomOptions {
   std::uint64_t scratch_bytes = 0;
   std::uint64_t scratch_bytes_per_element = 0;  // of the first input
   bool capturable = false;                      // `cuda` only queues work, so a CUDA graph may record and replay it
+  // Bytes that start as zeros, and pass from chunk to chunk along an axis that all inputs and outputs share. No other
+  // axis is then cut.
+  struct State {
+    int axis = -1;
+    std::uint64_t bytes = 0;
+  } state = {};
 };
 
 namespace detail {
@@ -129,6 +150,8 @@ inline wf_custom custom_table(const std::vector<Array>& inputs, const CustomOpti
   table.capturable = options.capturable ? 1 : 0;
   table.scratch_bytes = options.scratch_bytes;
   table.scratch_bytes_per_element = options.scratch_bytes_per_element;
+  table.state_bytes = options.state.bytes;
+  table.state_axis = options.state.axis;
   for (const Split& split : options.splits) {
     const int axis = inputs.at(0).resolve(split.axis);
     table.splittable_axes |= std::uint64_t{1} << axis;
@@ -164,10 +187,7 @@ std::vector<Array> custom(Kernel kernel, const std::vector<Array>& inputs, const
   detail::set_functions(table, std::move(kernel));
   detail::check(builder.custom(builder.reporter.context, &table, arguments.data(), detail::count(arguments),
                                pointers.data(), detail::count(pointers), ids.data()));
-  std::vector<Array> results;
-  results.reserve(ids.size());
-  for (const wf_array id : ids) results.emplace_back(detail::Handle{id});
-  return results;
+  return detail::arrays(ids);
 }
 
 // The same for one input, and one output of its shape.

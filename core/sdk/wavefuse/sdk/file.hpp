@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "wavefuse/abi/format.h"
+#include "wavefuse/abi/extensions.h"
 #include "wavefuse/sdk/error.hpp"
 #include "wavefuse/sdk/types.hpp"
 
@@ -40,7 +40,7 @@ inline Layout from_abi(const wf_layout& in, const wf_axis* const* axes) {
   }
   out.quantity = Quantity{in.quantity};
   out.axes.resize(in.rank);
-  for (int axis = 0; axis < in.rank; ++axis) static_cast<wf_axis&>(out.axes[axis]) = *axes[axis];
+  for (int axis = 0; axis < in.rank; ++axis) copy_sized<wf_axis>(out.axes[axis], *axes[axis]);
   return out;
 }
 
@@ -80,6 +80,13 @@ class File {
   bool inherits_format() const { return (file_->inherited & WF_INHERITED_FORMAT) != 0; }
 
   void warn(const std::string& message) const { file_->reporter.warn(file_->reporter.context, message.c_str()); }
+
+  // For a reader: `count` indices of the slowest stored axis, from `start`, never arrived, and it gives 0 for them.
+  void lost(std::int64_t start, std::int64_t count) const {
+    const auto* loss = static_cast<const wf_file_loss*>(WF_HOST_EXTENSION(file_, WF_FILE_LOSS));
+    if (loss == nullptr) return warn(text(count, " samples from ", start, " were lost, and are zeros"));
+    loss->lost(file_->reporter.context, start, count);
+  }
 
   // Where a writer really writes `final_path`, which is path() or a companion. The host moves it into place.
   std::string writable_path(const std::string& final_path) const {

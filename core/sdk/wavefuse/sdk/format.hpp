@@ -11,6 +11,9 @@
 //       std::int64_t read(int axis, std::int64_t start, std::int64_t count, void* data);
 //       // Optional. Without WF_READ_SEEKS, reads are consecutive ranges of the slowest stored axis.
 //       std::uint32_t flags() const;
+//       // Optional, if `read` may wait. Makes it return as at the end, now and later. It may be called from any
+//       // thread or a signal handler, so it only sets an atomic flag or writes to a pipe.
+//       void cancel() noexcept;
 //     };
 //     // Optional, for files that hold several arrays: calls File::found for each.
 //     static void list(const File&);
@@ -58,6 +61,11 @@ concept HasFlags = requires(const Reader& reader) {
   reader.flags();
 };
 
+template <class Reader>
+concept Cancellable = requires(Reader& reader) {
+  reader.cancel();
+};
+
 // What stands behind a wf_reader or a wf_writer.
 template <class Object>
 struct Opened {
@@ -78,8 +86,10 @@ wf_status open_reader(const wf_file* file, wf_layout* layout, wf_axis* const* ax
   const wf_status status = guarded(file->reporter, [&] {
     opened = new Opened<Reader>{file, Reader(File(*file))};
     const Layout& found = opened->object.layout();
-    *layout = to_abi(found);
-    for (int axis = 0; axis < found.rank() && !found.axes.empty(); ++axis) *axes[axis] = found.axes.at(axis);
+    copy_sized(*layout, to_abi(found));
+    for (int axis = 0; axis < found.rank() && !found.axes.empty(); ++axis) {
+      copy_sized<wf_axis>(*axes[axis], found.axes.at(axis));
+    }
     *flags = 0;
     if constexpr (HasFlags<Reader>) *flags = opened->object.flags();
   });
@@ -89,6 +99,13 @@ wf_status open_reader(const wf_file* file, wf_layout* layout, wf_axis* const* ax
     delete opened;
   }
   return status;
+}
+
+template <class Reader>
+static const void* reader_extension(const char* name) {
+  static constexpr wf_format_cancel cancel{sizeof cancel, 0,
+                                           [](wf_reader* handle) { Opened<Reader>::from(handle).object.cancel(); }};
+  return std::string_view(name) == WF_FORMAT_CANCEL ? &cancel : nullptr;
 }
 
 template <class Format>
@@ -101,6 +118,7 @@ void set_reader(wf_format& table) {
     return guarded(held.file->reporter, [&] { *got = held.object.read(axis, start, count, data); });
   };
   table.close = Held::destroy;
+  if constexpr (Cancellable<typename Format::Reader>) table.extension = reader_extension<typename Format::Reader>;
 }
 
 template <class Format>
@@ -111,7 +129,7 @@ void set_writer(wf_format& table) {
     return guarded(file->reporter, [&] {
       Layout wanted = from_abi(*layout, axes);
       Format::negotiate(File(*file), wanted);
-      *layout = to_abi(wanted);
+      copy_sized(*layout, to_abi(wanted));
     });
   };
   table.create = [](const wf_file* file, const wf_layout* layout, const wf_axis* const* axes, wf_writer** result) {

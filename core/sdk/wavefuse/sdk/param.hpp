@@ -1,6 +1,9 @@
 // A stage's parameters, declared once. The host checks configs and writes the reference from these declarations.
 #pragma once
 
+#include <cmath>
+#include <complex>
+#include <concepts>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -75,8 +78,26 @@ class Number {
   explicit Number(T value) : value_(value) {}
   operator T() const { return value_; }  // NOLINT(google-explicit-constructor)
 
+  // A number converts to an Array too, and std::complex deduces its operators, so these would not compile otherwise.
+  // clang-format off
+#define WAVEFUSE_OF_ONE(name) friend auto name(const Number& x) { return std::name(x.value_); }
+#define WAVEFUSE_OF_TWO(name) \
+  template <std::convertible_to<double> U> friend double name(const Number& x, const U& y) { return std::name(static_cast<double>(x.value_), static_cast<double>(y)); } \
+  template <class U, std::enable_if_t<std::is_arithmetic_v<U>, int> = 0> friend double name(U x, const Number& y) { return std::name(static_cast<double>(x), static_cast<double>(y.value_)); }
+#define WAVEFUSE_WITH_COMPLEX(sign) \
+  template <class U> friend std::complex<U> operator sign(const Number& x, std::complex<U> z) { return static_cast<U>(x.value_) sign z; } \
+  template <class U> friend std::complex<U> operator sign(std::complex<U> z, const Number& x) { return z sign static_cast<U>(x.value_); }
+  WAVEFUSE_OF_ONE(abs) WAVEFUSE_OF_ONE(sqrt) WAVEFUSE_OF_ONE(exp) WAVEFUSE_OF_ONE(log) WAVEFUSE_OF_ONE(log10)
+  WAVEFUSE_OF_ONE(sin) WAVEFUSE_OF_ONE(cos) WAVEFUSE_OF_ONE(floor) WAVEFUSE_OF_ONE(round)
+  WAVEFUSE_OF_TWO(pow) WAVEFUSE_OF_TWO(atan2) WAVEFUSE_OF_TWO(hypot)
+  WAVEFUSE_WITH_COMPLEX(+) WAVEFUSE_WITH_COMPLEX(-) WAVEFUSE_WITH_COMPLEX(*) WAVEFUSE_WITH_COMPLEX(/)
+#undef WAVEFUSE_WITH_COMPLEX
+#undef WAVEFUSE_OF_TWO
+#undef WAVEFUSE_OF_ONE
+
  private:
-  T value_;
+      // clang-format on
+      T value_;
 };
 
 template <class T>

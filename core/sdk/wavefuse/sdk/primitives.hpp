@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "wavefuse/abi/extensions.h"
 #include "wavefuse/sdk/array.hpp"
 
 namespace wavefuse::sdk {
@@ -42,15 +43,38 @@ inline Array formula(const std::string& source, Array input) {
   return detail::make(&wf_builder::formula, source.c_str(), input.handle());
 }
 
-// Applies another stage, as in call("fft", {x}, {{"axes", 0}, {"norm", "ortho"}}). An absent value is left out.
-inline Array call(const char* stage, const std::vector<Array>& inputs,
-                  const std::vector<std::pair<const char*, Value>>& arguments = {}) {
-  std::vector<wf_argument> given;
+namespace detail {
+
+using NamedValues = std::vector<std::pair<const char*, Value>>;
+
+inline std::vector<wf_argument> given(const NamedValues& arguments) {
+  std::vector<wf_argument> list;
   for (const auto& argument : arguments) {
-    if (!argument.second.is_absent()) given.push_back({argument.first, argument.second.to_abi()});
+    if (!argument.second.is_absent()) list.push_back({argument.first, argument.second.to_abi()});
   }
+  return list;
+}
+
+}  // namespace detail
+
+// Applies another stage, as in call("fft", {x}, {{"axes", 0}, {"norm", "ortho"}}). An absent value is left out.
+inline Array call(const char* stage, const std::vector<Array>& inputs, const detail::NamedValues& arguments = {}) {
+  const std::vector<wf_argument> given = detail::given(arguments);
   return detail::make(&wf_builder::call, stage, detail::handles(inputs).data(), detail::count(inputs), given.data(),
                       detail::count(given));
+}
+
+// The same for a stage's first `count` results, as in results_of("peak", 2, {x}).
+inline std::vector<Array> results_of(const char* stage, unsigned count, const std::vector<Array>& inputs,
+                                     const detail::NamedValues& arguments = {}) {
+  const wf_builder& builder = detail::builder();
+  const auto* table = static_cast<const wf_builder_results*>(WF_HOST_EXTENSION(&builder, WF_BUILDER_RESULTS));
+  if (table == nullptr) fail("this wavefuse has no stages with several results", "update wavefuse");
+  const std::vector<wf_argument> given = detail::given(arguments);
+  std::vector<wf_array> ids(count);
+  detail::check(table->call(builder.reporter.context, stage, detail::handles(inputs).data(), detail::count(inputs),
+                            given.data(), detail::count(given), detail::count(ids), ids.data()));
+  return detail::arrays(ids);
 }
 
 // Views. They cost no pass over memory.

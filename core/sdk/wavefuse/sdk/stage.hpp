@@ -1,11 +1,13 @@
 // Turns a class into a stage.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "wavefuse/abi/extensions.h"
 #include "wavefuse/sdk/array.hpp"
 
 namespace wavefuse::sdk {
@@ -44,34 +46,55 @@ Input take_input(const std::vector<Array>& inputs, std::size_t position) {
   }
 }
 
+inline std::array<Array, 1> listed(Array result) { return {result}; }
+template <std::size_t count>
+std::array<Array, count> listed(const std::array<Array, count>& results) {
+  return results;
+}
+
 template <class Function>
 struct Signature;
 
-template <class Class, class... Inputs>
-struct Signature<Array (Class::*)(Inputs...) const> {
+// Each call has a stage object of its own, so `const` may be left out.
+template <class Result, class Class, class... Inputs>
+struct Signature<Result (Class::*)(Inputs...)> : Signature<Result (Class::*)(Inputs...) const> {};
+
+template <class Result, class Class, class... Inputs>
+struct Signature<Result (Class::*)(Inputs...) const> {
+  static constexpr std::int32_t results = std::tuple_size_v<decltype(listed(std::declval<Result>()))>;
   static constexpr std::int32_t min_inputs = (0 + ... + !is_a<std::decay_t<Inputs>, std::optional>);
   static constexpr std::int32_t max_inputs =
       (is_a<std::decay_t<Inputs>, std::vector> || ...) ? -1 : static_cast<std::int32_t>(sizeof...(Inputs));
 
   template <class Stage, std::size_t... Positions>
-  static Array apply(const Stage& stage, [[maybe_unused]] const std::vector<Array>& inputs,
-                     std::index_sequence<Positions...> /*positions*/) {
-    return stage(take_input<std::decay_t<Inputs>>(inputs, Positions)...);
+  static auto apply(Stage stage, [[maybe_unused]] const std::vector<Array>& inputs,
+                    std::index_sequence<Positions...> /*positions*/) {
+    return listed(stage(take_input<std::decay_t<Inputs>>(inputs, Positions)...));
   }
   using Sequence = std::index_sequence_for<Inputs...>;
 };
 
-template <class Stage>
+// Gives the first `wanted` results.
+template <class Stage, int wanted = 1>
 wf_status build(const wf_builder* table, const wf_array* ids, std::int32_t id_count, const wf_value* values,
-                wf_array* result) noexcept {
+                wf_array* results) noexcept {
   using Call = Signature<decltype(&Stage::operator())>;
   const Scoped<const wf_builder*> scope(current_builder, table);
   return guarded(table->reporter, [&] {
-    std::vector<Array> inputs;
-    inputs.reserve(id_count);
-    for (int i = 0; i < id_count; ++i) inputs.emplace_back(Handle{ids[i]});
-    *result = Call::apply(construct<Stage>({nullptr, values}), inputs, typename Call::Sequence()).handle();
+    const std::vector<Array> inputs = arrays({ids, ids + id_count});
+    const auto all = Call::apply(construct<Stage>({nullptr, values}), inputs, typename Call::Sequence());
+    for (int i = 0; i < wanted; ++i) results[i] = all[i].handle();
   });
+}
+
+// Static, or the loader would share its table between libraries whose stages have one class name.
+template <class Stage>
+static const void* stage_extension([[maybe_unused]] const char* name) {
+  if constexpr (constexpr std::int32_t count = Signature<decltype(&Stage::operator())>::results; count > 1) {
+    static constexpr wf_stage_results results{sizeof results, count, build<Stage, count>};
+    if (std::string_view(name) == WF_STAGE_RESULTS) return &results;
+  }
+  return nullptr;
 }
 
 // A wf_stage and what it points to. Moving it keeps those pointers valid.
@@ -103,14 +126,16 @@ class StageEntry {
 
 }  // namespace detail
 
-// An entry for WAVEFUSE_PLUGIN. `Stage` has a static `doc`, Param members, and a const operator() that returns an
-// Array. Its arguments are the stage's inputs: Arrays, then any std::optional<Array>s or one std::vector<Array>.
+// An entry for WAVEFUSE_PLUGIN. `Stage` has a static `doc`, Param members, and an operator() that returns an
+// Array, or a std::array of them. Its arguments are the stage's inputs: Arrays, then any std::optional<Array>s or one
+// std::vector<Array>.
 template <class Stage>
 detail::StageEntry stage(const char* name) {
   using Call = detail::Signature<decltype(&Stage::operator())>;
   std::vector<detail::Declaration> declarations;
   detail::construct<Stage>({&declarations, nullptr});
-  return {{sizeof(wf_stage), 0, name, Stage::doc, nullptr, Call::min_inputs, Call::max_inputs, detail::build<Stage>},
+  return {{sizeof(wf_stage), 0, name, Stage::doc, nullptr, Call::min_inputs, Call::max_inputs, detail::build<Stage>,
+           detail::stage_extension<Stage>},
           std::move(declarations)};
 }
 

@@ -1,9 +1,12 @@
 // Element types and axis information, which stages and formats share.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <complex>
 #include <cstdint>
+#include <cstring>
+#include <stdexcept>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -16,17 +19,9 @@ using Axes = std::vector<int>;
 using Sizes = std::vector<std::int64_t>;
 
 enum class DType : wf_dtype {
-  int8 = WF_INT8,
-  int16 = WF_INT16,
-  int32 = WF_INT32,
-  int64 = WF_INT64,
-  uint8 = WF_UINT8,
-  uint16 = WF_UINT16,
-  uint32 = WF_UINT32,
-  float32 = WF_FLOAT32,
-  float64 = WF_FLOAT64,
-  complex64 = WF_COMPLEX64,
-  complex128 = WF_COMPLEX128
+#define WAVEFUSE_ROW(constant, name, Part, parts) name = (constant),
+  WF_DTYPES(WAVEFUSE_ROW)
+#undef WAVEFUSE_ROW
 };
 
 // What an array's values measure. It chooses the default of `db`, and labels plots.
@@ -37,45 +32,50 @@ enum class Quantity : std::int32_t {
   decibel = WF_QUANTITY_DECIBEL
 };
 
-constexpr bool is_integer(DType type) { return type < DType::float32; }
-constexpr bool is_complex(DType type) { return type >= DType::complex64; }
+// Calls `visit` with a zero of the C++ type that holds `type`.
+template <class Visit>
+constexpr auto with_type(DType type, const Visit& visit) {
+#define WAVEFUSE_ROW(constant, name, Part, parts) \
+  if (type == DType::name) return visit(std::conditional_t<(parts) == 2, std::complex<Part>, Part>{});
+  WF_DTYPES(WAVEFUSE_ROW)
+#undef WAVEFUSE_ROW
+  throw std::out_of_range("there is no such dtype");
+}
 
+constexpr bool is_integer(DType type) {
+  return with_type(type, []<class T>(T) { return std::is_integral_v<T>; });
+}
+constexpr bool is_complex(DType type) {
+  return with_type(type, []<class T>(T) { return !std::is_arithmetic_v<T>; });
+}
 constexpr std::int64_t size_of(DType type) {
-  return std::array{1, 2, 4, 8, 1, 2, 4, 4, 8, 8, 16}.at(static_cast<std::size_t>(type));
+  return with_type(type, []<class T>(T) { return std::int64_t{sizeof(T)}; });
 }
 
 constexpr const char* name_of(DType type) {
-  return std::array{"int8",   "int16",   "int32",   "int64",     "uint8",     "uint16",
-                    "uint32", "float32", "float64", "complex64", "complex128"}
-      .at(static_cast<std::size_t>(type));
+#define WAVEFUSE_ROW(constant, name, Part, parts) #name,
+  return std::array{WF_DTYPES(WAVEFUSE_ROW)}.at(static_cast<std::size_t>(type));
+#undef WAVEFUSE_ROW
 }
 
 // The real and the complex type of the precision that `type` computes in.
 constexpr DType real_type(DType type) {
-  const bool single = size_of(type) <= 2 || type == DType::float32 || type == DType::complex64;
-  return single ? DType::float32 : DType::float64;
+  const std::int64_t part = size_of(type) / (is_complex(type) ? 2 : 1);
+  return part < (is_integer(type) ? 4 : 8) ? DType::float32 : DType::float64;
 }
 constexpr DType complex_type(DType type) {
   return real_type(type) == DType::float32 ? DType::complex64 : DType::complex128;
 }
 
-// Calls `visit` with a zero of the C++ type that holds `type`.
-template <class Visit>
-constexpr auto with_type(DType type, const Visit& visit) {
-  if (type == DType::int8) return visit(std::int8_t{});
-  if (type == DType::int16) return visit(std::int16_t{});
-  if (type == DType::int32) return visit(std::int32_t{});
-  if (type == DType::int64) return visit(std::int64_t{});
-  if (type == DType::uint8) return visit(std::uint8_t{});
-  if (type == DType::uint16) return visit(std::uint16_t{});
-  if (type == DType::uint32) return visit(std::uint32_t{});
-  if (type == DType::float32) return visit(float{});
-  if (type == DType::float64) return visit(double{});
-  if (type == DType::complex64) return visit(std::complex<float>{});
-  return visit(std::complex<double>{});
-}
-
 namespace detail {
+
+// Copies a struct that starts with its size, as far as both reach. The host's may be older or newer than the plugin's.
+template <class Struct>
+void copy_sized(Struct& to, const Struct& from) {
+  const std::uint32_t common = std::min(to.size, from.size);
+  std::memcpy(&to, &from, common);
+  to.size = common;
+}
 
 template <class T, class First, class... Rest>
 constexpr wf_dtype position_of() {

@@ -1,7 +1,7 @@
 // Each lane of a vector is a transform of its own, with real and imaginary parts apart, so only the first loads and the
 // last stores shuffle. An inverse is a forward transform with the parts swapped on the way in and out. Twiddles come
 // before their butterflies, so that a whole round has the same ones.
-#include "cpu/butterflies.hpp"
+#include "target/cpu/fft/butterflies.hpp"
 
 #include <array>
 #include <cstring>

@@ -1,18 +1,18 @@
-// The only place that calls FFTW.
+// A transform by the library that this module is linked to: one file of libraries/.
 #pragma once
 
 #include <cstddef>
 #include <memory>
 #include <string>
 
-#include "cpu/tile_transform.hpp"
+#include "target/cpu/fft/tile_transform.hpp"
 
 namespace wavefuse::core::cpu {
 
-class FftwPlan {
+class LibraryPlan {
  public:
-  // Either way it uses what was measured before, in any process.
-  FftwPlan(const TileTransform& problem, bool measure);
+  // With FFTW, either way it uses what was measured before, in any process.
+  LibraryPlan(const TileTransform& problem, bool measure);
 
   // On any thread. Both arrays are on 64-byte boundaries, and the input may be destroyed.
   void run(std::byte* input, std::byte* output) const { execute_(plan_.get(), input, output); }
@@ -22,6 +22,6 @@ class FftwPlan {
   void (*execute_)(void* plan, void* input, void* output) = nullptr;
 };
 
-std::string fftw_version_text();
+std::string fft_library_version();
 
 }  // namespace wavefuse::core::cpu

@@ -4,7 +4,7 @@
 #include <numbers>
 #include <vector>
 
-#include "graph/extent.hpp"
+#include "ir/extent.hpp"
 
 namespace wavefuse::core::cpu {
 

@@ -1,11 +1,11 @@
-#include "cpu/vector_fft.hpp"
+#include "target/cpu/fft/vector_fft.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "cpu/instruction_set.hpp"
-#include "cpu/unit_roots.hpp"
-#include "graph/dispatch.hpp"
+#include "ir/dtype.hpp"
+#include "target/cpu/fft/unit_roots.hpp"
+#include "target/cpu/strips/instruction_set.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {

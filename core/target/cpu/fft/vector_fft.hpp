@@ -1,9 +1,9 @@
 // Complex transforms whose lengths are powers of two. They need no planning, and beat FFTW's measured plans.
 #pragma once
 
-#include "cpu/butterflies.hpp"
-#include "cpu/tile_transform.hpp"
 #include "plan/host_buffer.hpp"
+#include "target/cpu/fft/butterflies.hpp"
+#include "target/cpu/fft/tile_transform.hpp"
 
 namespace wavefuse::core::cpu {
 

@@ -1,8 +1,11 @@
 // Recursive filters, in transposed direct form II. A lane is one real sequence, so complex data has twice as many.
 #include <algorithm>
+#include <cstring>
 
-#include "cpu/step_runner.hpp"
-#include "graph/dispatch.hpp"
+#include "ir/dtype.hpp"
+#include "ir/ops/scan.hpp"
+#include "target/cpu/step_runner.hpp"
+#include "target/cpu/strips/instruction_set.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {
@@ -24,26 +27,44 @@ struct Lanes {
   }
 };
 
-// `samples` is (length, Width) and `state` is (2, Width). A zero coefficient adds no term, since that would turn an
-// infinite running sum into NaN.
-template <int Width>
-void filter(const Section& section, double* state, double* samples, std::int64_t length) {
-  const auto [b0, b1, b2, a1, a2] = section;
-  std::array<double, Width> near;
-  std::array<double, Width> far;
-  std::copy_n(state, Width, near.begin());
-  std::copy_n(state + Width, Width, far.begin());
-  const bool one_pole = b1 == 0 && b2 == 0 && a2 == 0;
+bool has_one_pole(const Section& section) { return section[1] == 0 && section[2] == 0 && section[4] == 0; }
+
+// `samples` is (length, Width) and `state` is (Depth, 2, Width). Each sample waits for the one before it, so with few
+// lanes several sections share a loop, and fill that wait. With one pole the zero coefficients add no term, since that
+// would turn an infinite running sum into NaN.
+template <int Width, int Depth, bool OnePole = false>
+void filter(const Section* given, double* state, double* __restrict samples, std::int64_t length) {
+  std::array<Section, Depth> sections;
+  std::array<std::array<std::array<double, Width>, 2>, Depth> delays;
+  std::copy_n(given, Depth, sections.begin());
+  std::memcpy(&delays, state, sizeof delays);
   for (double* row = samples; row < samples + length * Width; row += Width) {
-    for (int lane = 0; lane < Width; ++lane) {
-      const double x = row[lane];
-      const double y = row[lane] = b0 * x + near[lane];
-      near[lane] = (one_pole ? 0 : b1 * x + far[lane]) - a1 * y;
-      far[lane] = one_pole ? 0 : b2 * x - a2 * y;
+#pragma GCC unroll 4
+    for (int i = 0; i < Depth; ++i) {
+      const auto& [b0, b1, b2, a1, a2] = sections[i];
+      auto& [near, far] = delays[i];
+      for (int lane = 0; lane < Width; ++lane) {
+        const double x = row[lane];
+        const double y = row[lane] = b0 * x + near[lane];
+        near[lane] = (OnePole ? 0 : b1 * x + far[lane]) - a1 * y;
+        far[lane] = OnePole ? 0 : b2 * x - a2 * y;
+      }
     }
   }
-  std::copy_n(near.begin(), Width, state);
-  std::copy_n(far.begin(), Width, state + Width);
+  std::memcpy(state, &delays, sizeof delays);
+}
+
+template <int Width>
+void filter_all(const std::vector<Section>& sections, double* state, double* samples, std::int64_t length) {
+  for (auto first = sections.begin(); first != sections.end();) {
+    const auto most = std::min<std::ptrdiff_t>(Width < most_lanes ? 4 : 1, sections.end() - first);
+    const auto depth = std::find_if(first, first + most, has_one_pole) - first;
+    static const std::array loops{fastest<filter<Width, 1, true>>(), fastest<filter<Width, 1>>(),
+                                  fastest<filter<Width, 2>>(), fastest<filter<Width, 3>>(),
+                                  fastest<filter<Width, 4>>()};
+    loops[depth](&*first, state + (first - sections.begin()) * 2 * Width, samples, length);
+    first += std::max<std::ptrdiff_t>(depth, 1);
+  }
 }
 
 // `carried` is (lanes, 2 * sections), or null.
@@ -66,9 +87,7 @@ void scan_lanes(const op::Scan& scan, const Lanes& lanes, const T* input, T* out
       const T* from = input + lanes.start_of(lane) + done * lanes.inner;
       for (std::int64_t i = 0; i < length; ++i) samples[i * Width + lane] = from[i * lanes.inner];
     }
-    for (std::size_t i = 0; i < scan.sections.size(); ++i) {
-      filter<Width>(scan.sections[i], state.data() + i * 2 * Width, samples.data(), length);
-    }
+    filter_all<Width>(scan.sections, state.data(), samples.data(), length);
     for (std::int64_t lane = 0; lane < lanes.count; ++lane) {
       T* to = output + lanes.start_of(lane) + done * lanes.inner;
       for (std::int64_t i = 0; i < length; ++i) to[i * lanes.inner] = static_cast<T>(samples[i * Width + lane]);
@@ -78,27 +97,30 @@ void scan_lanes(const op::Scan& scan, const Lanes& lanes, const T* input, T* out
   }
 }
 
-}  // namespace
-
-StepRunner scan_runner(const ScanStep& step, const std::vector<Buffer>& buffers) {
-  const DType dtype = buffers[step.output.buffer].dtype;
-  const std::int64_t length = step.input.sizes[step.scan.axis];
-  const std::int64_t inner = dense_strides(step.input.sizes)[step.scan.axis] * part_count(dtype);
-  const std::int64_t all_lanes = element_count(step.input.sizes) / length * part_count(dtype);
+StepRunner scan_runner(const OperationStep& step, const std::vector<Buffer>& buffers) {
+  const op::Scan& scan = *step.op.as<op::Scan>();
+  const DType dtype = buffers[step.outputs[0].buffer].dtype;
+  const std::int64_t length = step.inputs[0].sizes[scan.axis];
+  const std::int64_t inner = dense_strides(step.inputs[0].sizes)[scan.axis] * part_count(dtype);
+  const std::int64_t all_lanes = element_count(step.inputs[0].sizes) / length * part_count(dtype);
   const std::int64_t width = inner >= most_lanes || all_lanes >= 16 * most_lanes ? most_lanes : 2;
 
   return with_floating_part(dtype, [&]<class T>(T) {
     return StepRunner{[=](Run& run) {
       run.pool.for_each(ceil_div(all_lanes, width), [&](std::int64_t group, int /*worker*/) {
         const Lanes lanes{group * width, std::min(width, all_lanes - group * width), length, inner};
-        auto* state = step.state ? reinterpret_cast<double*>(run.buffers[*step.state]) : nullptr;
+        auto* state = step.inputs.size() > 1 ? reinterpret_cast<double*>(run.buffers[step.inputs[1].buffer]) : nullptr;
         (width == 2 ? scan_lanes<T, 2>
-                    : scan_lanes<T, most_lanes>)(step.scan, lanes,
-                                                 reinterpret_cast<const T*>(run.buffers[step.input.buffer]),
-                                                 reinterpret_cast<T*>(run.buffers[step.output.buffer]), state);
+                    : scan_lanes<T, most_lanes>)(scan, lanes,
+                                                 reinterpret_cast<const T*>(run.buffers[step.inputs[0].buffer]),
+                                                 reinterpret_cast<T*>(run.buffers[step.outputs[0].buffer]), state);
       });
     }};
   });
 }
+
+}  // namespace
+
+const StepCode scan_step{scan_runner, nullptr};
 
 }  // namespace wavefuse::core::cpu

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "cpu/step_runner.hpp"
-#include "graph/dispatch.hpp"
+#include "ir/dtype.hpp"
+#include "target/cpu/step_runner.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {
@@ -17,9 +17,9 @@ struct Shares {
 };
 
 template <class Value, class Bin>
-void scatter(const ScatterStep& step, const Shares& shares, Run& run) {
-  const auto* values = reinterpret_cast<const Value*>(run.buffers[step.values.buffer]);
-  const auto* bins = reinterpret_cast<const Bin*>(run.buffers[step.bins.buffer]);
+void scatter(const OperationStep& step, const Shares& shares, Run& run) {
+  const auto* values = reinterpret_cast<const Value*>(run.buffers[step.inputs[0].buffer]);
+  const auto* bins = reinterpret_cast<const Bin*>(run.buffers[step.inputs[1].buffer]);
   auto* all_totals = reinterpret_cast<double*>(run.scratch);
   const std::int64_t length = ceil_div(shares.values, shares.count);
 
@@ -38,19 +38,21 @@ void scatter(const ScatterStep& step, const Shares& shares, Run& run) {
   for (std::int64_t share = 1; share < shares.count; ++share) {
     for (std::int64_t i = 0; i < shares.totals(); ++i) all_totals[i] += all_totals[share * shares.totals() + i];
   }
-  std::copy_n(all_totals, shares.totals(), reinterpret_cast<Value*>(run.buffers[step.output.buffer]));
+  std::copy_n(all_totals, shares.totals(), reinterpret_cast<Value*>(run.buffers[step.outputs[0].buffer]));
+}
+
+StepRunner scatter_runner(const OperationStep& step, const std::vector<Buffer>& buffers) {
+  const DType dtype = buffers[step.outputs[0].buffer].dtype;
+  Shares shares{1, element_count(step.inputs[0].sizes), element_count(step.outputs[0].sizes), part_count(dtype)};
+  shares.count = std::clamp<std::int64_t>(shares.values / std::max<std::int64_t>(16 * shares.bins, 1 << 15), 1, 64);
+  const auto function = with_floating_part(dtype, [&]<class Value>(Value) {
+    return is_double(buffers[step.inputs[1].buffer].dtype) ? scatter<Value, double> : scatter<Value, float>;
+  });
+  return {[=](Run& run) { function(step, shares, run); }, shares.count * shares.totals() * 8};
 }
 
 }  // namespace
 
-StepRunner scatter_runner(const ScatterStep& step, const std::vector<Buffer>& buffers) {
-  const DType dtype = buffers[step.output.buffer].dtype;
-  Shares shares{1, element_count(step.values.sizes), element_count(step.output.sizes), part_count(dtype)};
-  shares.count = std::clamp<std::int64_t>(shares.values / std::max<std::int64_t>(16 * shares.bins, 1 << 15), 1, 64);
-  const auto function = with_floating_part(dtype, [&]<class Value>(Value) {
-    return is_double(buffers[step.bins.buffer].dtype) ? scatter<Value, double> : scatter<Value, float>;
-  });
-  return {[=](Run& run) { function(step, shares, run); }, shares.count * shares.totals() * 8};
-}
+const StepCode scatter_step{scatter_runner, nullptr};
 
 }  // namespace wavefuse::core::cpu

@@ -1,4 +1,4 @@
-#include "cpu/blocks.hpp"
+#include "target/cpu/strips/blocks.hpp"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -10,8 +10,8 @@
 #include <cstring>
 #include <utility>
 
-#include "cpu/instruction_set.hpp"
-#include "graph/dispatch.hpp"
+#include "ir/dtype.hpp"
+#include "target/cpu/strips/instruction_set.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {

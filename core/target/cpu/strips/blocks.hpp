@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "graph/graph.hpp"
+#include "ir/graph.hpp"
 
 namespace wavefuse::core::cpu {
 

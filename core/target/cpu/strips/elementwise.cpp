@@ -1,15 +1,15 @@
-#include "cpu/elementwise.hpp"
+#include "target/cpu/strips/elementwise.hpp"
 
 #include <cmath>
 #include <limits>
 #include <stdexcept>
 #include <type_traits>
 
-#include "cpu/instruction_set.hpp"
-#include "cpu/shuffled_loops.hpp"
-#include "graph/dispatch.hpp"
-#include "graph/fold.hpp"
-#include "graph/random.hpp"
+#include "ir/dtype.hpp"
+#include "ir/functions.hpp"
+#include "ir/random.hpp"
+#include "target/cpu/strips/instruction_set.hpp"
+#include "target/cpu/strips/shuffled_loops.hpp"
 
 // glibc has vector forms of these, but only says so under -ffast-math, which would lose NaN and Inf.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
@@ -22,6 +22,16 @@ WAVEFUSE_VECTOR_FORM(log, double)
 WAVEFUSE_VECTOR_FORM(log10, double)
 WAVEFUSE_VECTOR_FORM(sin, double)
 WAVEFUSE_VECTOR_FORM(cos, double)
+WAVEFUSE_VECTOR_FORM(tan, double)
+WAVEFUSE_VECTOR_FORM(asin, double)
+WAVEFUSE_VECTOR_FORM(acos, double)
+WAVEFUSE_VECTOR_FORM(atan, double)
+WAVEFUSE_VECTOR_FORM(sinh, double)
+WAVEFUSE_VECTOR_FORM(cosh, double)
+WAVEFUSE_VECTOR_FORM(tanh, double)
+WAVEFUSE_VECTOR_FORM(log2, double)
+WAVEFUSE_VECTOR_FORM(log1p, double)
+WAVEFUSE_VECTOR_FORM(expm1, double)
 WAVEFUSE_VECTOR_FORM(pow, double, double)
 WAVEFUSE_VECTOR_FORM(atan2, double, double)
 WAVEFUSE_VECTOR_FORM(hypot, double, double)
@@ -88,6 +98,11 @@ void loop(void* out, const void* a, [[maybe_unused]] const void* b, [[maybe_unus
 template <class A, class B = void, class C = void, class Function>
 ElementLoop over(Function /*function*/) {
   return fastest<loop<Function, A, B, C>>();
+}
+
+template <class A, class Function>
+ElementLoop costly_over(Function /*function*/) {
+  return widest<loop<Function, A, void, void>>();
 }
 
 template <class To, class From>
@@ -179,6 +194,16 @@ ElementLoop real_loop(ScalarOp op) {
     case ScalarOp::log10: return over<T>([](T a) { return std::log10(a); });
     case ScalarOp::sin: return over<T>([](T a) { return std::sin(a); });
     case ScalarOp::cos: return over<T>([](T a) { return std::cos(a); });
+    case ScalarOp::tan: return costly_over<T>([](T a) { return std::tan(a); });
+    case ScalarOp::asin: return costly_over<T>([](T a) { return std::asin(a); });
+    case ScalarOp::acos: return costly_over<T>([](T a) { return std::acos(a); });
+    case ScalarOp::atan: return costly_over<T>([](T a) { return std::atan(a); });
+    case ScalarOp::sinh: return costly_over<T>([](T a) { return std::sinh(a); });
+    case ScalarOp::cosh: return costly_over<T>([](T a) { return std::cosh(a); });
+    case ScalarOp::tanh: return costly_over<T>([](T a) { return std::tanh(a); });
+    case ScalarOp::log2: return costly_over<T>([](T a) { return std::log2(a); });
+    case ScalarOp::log1p: return costly_over<T>([](T a) { return std::log1p(a); });
+    case ScalarOp::expm1: return costly_over<T>([](T a) { return std::expm1(a); });
     case ScalarOp::floor: return over<T>([](T a) { return std::floor(a); });
     case ScalarOp::round: return over<T>([](T a) { return std::nearbyint(a); });
     case ScalarOp::power: return over<T, T>([](T a, T b) { return std::pow(a, b); });
@@ -191,9 +216,18 @@ ElementLoop real_loop(ScalarOp op) {
     case ScalarOp::less_equal: return over<T, T>([](T a, T b) { return a <= b ? T{1} : T{0}; });
     case ScalarOp::equal: return over<T, T>([](T a, T b) { return a == b ? T{1} : T{0}; });
     case ScalarOp::not_equal: return over<T, T>([](T a, T b) { return a != b ? T{1} : T{0}; });
-    default: throw std::logic_error("no such operation on real numbers");
+    case ScalarOp::to_float16: return over<T>([](T a) { return static_cast<T>(encoding::to_float16(static_cast<float>(a))); });
+    case ScalarOp::from_float16: return over<T>([](T a) { return T{encoding::from_float16(static_cast<std::int32_t>(a))}; });
+    case ScalarOp::to_bfloat16: return over<T>([](T a) { return static_cast<T>(encoding::to_bfloat16(static_cast<float>(a))); });
+    case ScalarOp::from_bfloat16: return over<T>([](T a) { return T{encoding::from_bfloat16(static_cast<std::int32_t>(a))}; });
+    case ScalarOp::ranked: return over<T, T>([](T a, T b) { return static_cast<T>(ranked(a, b)); });
+    case ScalarOp::ranked_place: return over<T>([](T a) { return static_cast<T>(ranked_place(a)); });
+    case ScalarOp::ranked_value: return over<T>([](T a) { return static_cast<T>(ranked_value(a)); });
+    case ScalarOp::cast: case ScalarOp::add: case ScalarOp::subtract: case ScalarOp::multiply: case ScalarOp::divide:
+    case ScalarOp::conj: case ScalarOp::real: case ScalarOp::imag: case ScalarOp::abs2: case ScalarOp::random: break;
   }
   // clang-format on
+  throw std::logic_error("no such operation on real numbers");
 }
 
 }  // namespace

@@ -29,12 +29,29 @@ auto fastest() -> decltype(Loop) {
   return Loop;
 }
 
+template <auto Loop, class... Args>
+[[gnu::target("avx512f,avx512dq,avx512vl,avx2,fma"), gnu::flatten]] void with_avx512(Args... args) {
+  Loop(args...);
+}
+
+// For a loop with so much arithmetic that vectors of twice the width pay.
+template <auto Loop>
+auto widest() -> decltype(Loop) {
+  if (use_avx2() && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) return with_avx512<Loop>;
+  return fastest<Loop>();
+}
+
 #else
 
 inline bool use_avx2() { return false; }
 
 template <auto Loop>
 auto fastest() -> decltype(Loop) {
+  return Loop;
+}
+
+template <auto Loop>
+auto widest() -> decltype(Loop) {
   return Loop;
 }
 

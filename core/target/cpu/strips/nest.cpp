@@ -1,4 +1,4 @@
-#include "cpu/nest.hpp"
+#include "target/cpu/strips/nest.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "cpu/nest_runner.hpp"
+#include "target/cpu/strips/nest_runner.hpp"
 
 #include <algorithm>
 

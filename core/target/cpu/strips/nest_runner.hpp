@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/strip_program.hpp"
+#include "target/cpu/strips/strip_program.hpp"
 
 namespace wavefuse::core::cpu {
 

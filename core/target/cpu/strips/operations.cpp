@@ -1,12 +1,13 @@
-#include "cpu/operations.hpp"
+#include "target/cpu/strips/operations.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
-#include "cpu/elementwise.hpp"
-#include "cpu/unit_roots.hpp"
-#include "graph/dispatch.hpp"
+#include "ir/dtype.hpp"
+#include "ir/links.hpp"
+#include "target/cpu/fft/unit_roots.hpp"
+#include "target/cpu/strips/elementwise.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {
@@ -15,6 +16,16 @@ using Offsets = std::array<std::int64_t, strip_capacity>;
 
 std::int64_t place_of(const Block& block, const Block& strip) {
   return std::int64_t{block.first_row} * strip.columns + block.first_column;
+}
+
+// Those in which 0 <= first + step * column < count.
+Range columns_within(std::int64_t first, std::int64_t step, std::int64_t count, const Block& block) {
+  if (step < 0) return columns_within(count - 1 - first, -step, count, block);
+  const auto reaching = [&](std::int64_t value) -> std::int64_t {
+    if (first >= value) return 0;
+    return first + step * (block.columns - 1) < value ? block.columns : ceil_div(value - first, step);
+  };
+  return {reaching(0), reaching(count)};
 }
 
 }  // namespace
@@ -86,13 +97,38 @@ Operation load_operation(BufferId buffer, StripIndex offset, DType dtype, bool b
   };
 }
 
-Operation select_operation(StripGuards guards, ValueId inside, ValueId outside, DType dtype) {
-  return [=, guards = std::move(guards), mover = Mover(dtype), size = size_of(dtype)](const Frame& frame, Block strip,
-                                                                                      std::byte* out) {
-    std::array<bool, strip_capacity> mask;
-    const Holds holds = guards.test(frame, strip, mask.data());
-    std::memcpy(out, frame.values[holds == Holds::everywhere ? inside : outside], strip.count() * size);
-    if (holds == Holds::in_part) mover.blend(out, frame.values[inside], mask.data(), strip.count());
+Operation select_operation(StripIndex index, std::int64_t count, ValueId inside, ValueId outside, DType dtype) {
+  return [=, index = std::move(index), mover = Mover(dtype), size = size_of(dtype)](const Frame& frame, Block strip,
+                                                                                    std::byte* out) {
+    if (index.is_scattered()) {
+      Offsets places;
+      index.evaluate(frame, strip, places.data());
+      std::array<bool, strip_capacity> mask;
+      for (int i = 0; i < strip.count(); ++i) mask[i] = places[i] >= 0 && places[i] < count;
+      std::memcpy(out, frame.values[outside], strip.count() * size);
+      mover.blend(out, frame.values[inside], mask.data(), strip.count());
+      return out;
+    }
+    index.for_each_piece(frame, strip, [&](const Block& block, const Linear& linear) {
+      const int rows = linear.strides.row == 0 ? block.rows : 1;  // that choose alike
+      for (int row = 0; row < block.rows; row += rows) {
+        const auto copy = [&](ValueId source, std::int64_t first, std::int64_t end) {
+          const std::int64_t at = (place_of(block, strip) + std::int64_t{row} * strip.columns + first) * size;
+          if (end > first) {
+            mover.copy({out + at,
+                        {strip.columns, 1},
+                        frame.values[source] + at,
+                        {strip.columns, 1},
+                        rows,
+                        static_cast<int>(end - first)});
+          }
+        };
+        const Range in = columns_within(linear.first + row * linear.strides.row, linear.strides.column, count, block);
+        copy(outside, 0, in.begin);
+        copy(inside, in.begin, in.end);
+        copy(outside, in.end, block.columns);
+      }
+    });
     return out;
   };
 }

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "cpu/strip_index.hpp"
+#include "target/cpu/strips/strip_index.hpp"
 
 namespace wavefuse::core::cpu {
 
@@ -17,7 +17,7 @@ Operation position_operation(StripIndex index);
 Operation twiddle_operation(StripIndex row, StripIndex column, std::int64_t n, DType dtype);
 // With `borrow`, a dense strip is used where it lies.
 Operation load_operation(BufferId buffer, StripIndex offset, DType dtype, bool borrow);
-Operation select_operation(StripGuards guards, ValueId inside, ValueId outside, DType dtype);
+Operation select_operation(StripIndex index, std::int64_t count, ValueId inside, ValueId outside, DType dtype);
 // Repeats one element.
 Operation spread_operation(ValueId value, DType dtype);
 

@@ -1,4 +1,4 @@
-#include "cpu/shuffled_loops.hpp"
+#include "target/cpu/strips/shuffled_loops.hpp"
 
 #ifdef __x86_64__
 
@@ -7,7 +7,8 @@
 #include <array>
 #include <cstring>
 
-#include "cpu/instruction_set.hpp"
+#include "ir/functions.hpp"
+#include "target/cpu/strips/instruction_set.hpp"
 
 #define WAVEFUSE_AVX2 [[gnu::target("avx2,fma")]]
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/elementwise.hpp"
+#include "target/cpu/strips/elementwise.hpp"
 
 namespace wavefuse::core::cpu {
 

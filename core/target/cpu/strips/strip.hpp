@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "cpu/nest.hpp"
+#include "target/cpu/strips/nest.hpp"
 
 namespace wavefuse::core::cpu {
 

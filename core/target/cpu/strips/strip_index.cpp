@@ -1,10 +1,12 @@
-#include "cpu/strip_index.hpp"
+#include "target/cpu/strips/strip_index.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
-#include "graph/dispatch.hpp"
+#include "ir/dtype.hpp"
+#include "target/cpu/strips/instruction_set.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {
@@ -38,16 +40,22 @@ void fill(const Linear& linear, const Block& block, int pitch, std::int64_t* str
   }
 }
 
-void read_positions(const Atom& atom, DType dtype, const std::byte* values, int count, std::int64_t* out) {
-  with_part(dtype, [&]<class T>(T) {
-    const auto low = static_cast<double>(atom.low);
-    const auto high = static_cast<double>(atom.high);
-    for (int i = 0; i < count; ++i) {
-      const auto value = static_cast<double>(reinterpret_cast<const T*>(values)[i]);
-      const double bounded = value > low ? std::min(value, high) : low;
-      const auto whole = static_cast<std::int64_t>(bounded);
-      out[i] = whole - (static_cast<double>(whole) > bounded ? 1 : 0);
-    }
+template <class T, class Whole>
+void positions_of(const Atom* atom, const std::byte* values, int count, std::int64_t* out) {
+  const auto low = static_cast<double>(atom->low);
+  const auto high = static_cast<double>(atom->high);
+  for (int i = 0; i < count; ++i) {
+    const auto value = static_cast<double>(reinterpret_cast<const T*>(values)[i]);
+    const double raised = value > low ? value : low;
+    out[i] = static_cast<Whole>(std::floor(raised < high ? raised : high));
+  }
+}
+
+// Only conversions to 32 bits have vector instructions.
+auto position_reader(const Atom& atom, DType dtype) {
+  return with_part(dtype, [&]<class T>(T) {
+    const bool narrow = std::in_range<std::int32_t>(atom.low) && std::in_range<std::int32_t>(atom.high);
+    return narrow ? fastest<positions_of<T, std::int32_t>>() : positions_of<T, std::int64_t>;
   });
 }
 
@@ -75,7 +83,8 @@ StripIndex::StripIndex(const Index& index, const IndexContext& context)
       if (atom.id == context.shape.row.id) strides_.row = coefficient;
       if (atom.id == context.shape.column.id) strides_.column = coefficient;
     } else if (atom.kind == Atom::Kind::value) {
-      bends_.push_back({atom, coefficient, std::nullopt, context.program[atom.id].dtype, context.varying[atom.id]});
+      bends_.push_back({atom, coefficient, std::nullopt, position_reader(atom, context.program[atom.id].dtype),
+                        context.varying[atom.id]});
     } else {
       bends_.push_back({atom, coefficient, StripIndex(*atom.operand, context)});
     }
@@ -102,7 +111,7 @@ bool StripIndex::piece(const Frame& frame, Block& block, Linear& linear) const {
 
 bool StripIndex::Bend::piece(const Frame& frame, Block& block, Linear& linear) const {
   if (!operand) {
-    read_positions(atom, dtype, frame.values[atom.id], 1, &linear.first);
+    read_positions(&atom, frame.values[atom.id], 1, &linear.first);
     return true;
   }
   Linear inner;
@@ -131,6 +140,14 @@ std::optional<Linear> StripIndex::whole(const Frame& frame, Block strip) const {
   return linear;
 }
 
+Holds StripIndex::lies_below(std::int64_t count, const Frame& frame, Block strip) const {
+  const std::optional<Linear> linear = whole(frame, strip);
+  if (!linear) return Holds::in_part;
+  const auto [least, most] = range_over(*linear, strip.rows, strip.columns);
+  if (most < 0 || least >= count) return Holds::nowhere;
+  return least >= 0 && most < count ? Holds::everywhere : Holds::in_part;
+}
+
 void StripIndex::evaluate(const Frame& frame, Block strip, std::int64_t* out) const {
   if (!scattered_) {
     return for_each_piece(frame, strip, [&](Block block, Linear linear) { fill(linear, block, strip.columns, out); });
@@ -146,7 +163,7 @@ void StripIndex::evaluate(const Frame& frame, Block strip, std::int64_t* out) co
 void StripIndex::Bend::evaluate(const Frame& frame, Block strip, std::int64_t* out) const {
   const int count = strip.count();
   if (!operand) {
-    read_positions(atom, dtype, frame.values[atom.id], varying ? count : 1, out);
+    read_positions(&atom, frame.values[atom.id], varying ? count : 1, out);
     if (!varying) std::fill_n(out + 1, count - 1, out[0]);
     return;
   }
@@ -162,11 +179,9 @@ StripGuards::StripGuards(const std::vector<Guard>& guards, const IndexContext& c
 Holds StripGuards::test(const Frame& frame, Block strip, bool* mask) const {
   Holds holds = Holds::everywhere;
   for (const auto& [index, count] : guards_) {
-    if (const std::optional<Linear> linear = index.whole(frame, strip)) {
-      const auto [least, most] = range_over(*linear, strip.rows, strip.columns);
-      if (most < 0 || least >= count) return Holds::nowhere;
-      if (least >= 0 && most < count) continue;
-    }
+    const Holds own = index.lies_below(count, frame, strip);
+    if (own == Holds::nowhere) return own;
+    if (own == Holds::everywhere) continue;
     if (holds == Holds::everywhere) std::fill_n(mask, strip.count(), true);
     holds = Holds::in_part;
     Offsets values;

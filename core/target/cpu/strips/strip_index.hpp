@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "cpu/blocks.hpp"
-#include "cpu/strip.hpp"
+#include "target/cpu/strips/blocks.hpp"
+#include "target/cpu/strips/strip.hpp"
 
 namespace wavefuse::core::cpu {
 
@@ -26,6 +26,8 @@ struct Linear {
   }
 };
 
+enum class Holds : std::uint8_t { nowhere, in_part, everywhere };
+
 class StripIndex {
  public:
   StripIndex(const Index& index, const IndexContext& context);
@@ -34,6 +36,8 @@ class StripIndex {
   bool is_scattered() const { return scattered_; }
   // Its form over the whole strip, if that is linear.
   std::optional<Linear> whole(const Frame& frame, Block strip) const;
+  // Whether it is from 0 up to but not including `count`. Where that is costly to find, it says in part.
+  Holds lies_below(std::int64_t count, const Frame& frame, Block strip) const;
   void evaluate(const Frame& frame, Block strip, std::int64_t* out) const;
 
   // Calls visit(block, linear) for blocks that cover the strip. Not for a scattered index.
@@ -75,14 +79,13 @@ struct StripIndex::Bend {
   Atom atom;
   std::int64_t coefficient = 1;
   std::optional<StripIndex> operand;
-  DType dtype = DType::float64;  // of a value atom
+  // These two are for a value atom.
+  void (*read_positions)(const Atom* atom, const std::byte* values, int count, std::int64_t* out) = nullptr;
   bool varying = false;
 
   bool piece(const Frame& frame, Block& block, Linear& linear) const;
   void evaluate(const Frame& frame, Block strip, std::int64_t* out) const;
 };
-
-enum class Holds : std::uint8_t { nowhere, in_part, everywhere };
 
 // Tests that all of some guards hold.
 class StripGuards {

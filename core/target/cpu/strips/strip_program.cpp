@@ -1,11 +1,11 @@
-#include "cpu/strip_program.hpp"
+#include "target/cpu/strips/strip_program.hpp"
 
 #include <algorithm>
 #include <map>
 #include <stdexcept>
 
-#include "cpu/elementwise.hpp"
-#include "cpu/shuffled_loops.hpp"
+#include "target/cpu/strips/elementwise.hpp"
+#include "target/cpu/strips/shuffled_loops.hpp"
 
 namespace wavefuse::core::cpu {
 
@@ -22,6 +22,7 @@ class StripProgram::Compiler {
 
   void compile() {
     result_.value_count_ = nest_.program.size();
+    result_.gates_ = Gates(nest_, context_);
     find_scaled_products();
     find_last_uses();
     for (ValueId value = 0; value < end(); ++value) {
@@ -115,7 +116,7 @@ class StripProgram::Compiler {
     Operation operation =
         std::visit([&](const auto& code) { return operation_for(code, value); }, nest_.program[value].code);
     places_[value] = varies(value) ? shared_register(strip_bytes(value)) : fresh_register(size_of(dtype_of(value)));
-    add_action(value, {std::move(operation), value, places_[value], !varies(value)});
+    add_action(value, {std::move(operation), value, places_[value], !varies(value), result_.gates_.gate_of(value)});
     for (const ValueId operand : operands(value)) {
       if (!varies(operand) || last_use_[operand] != value) continue;
       free_registers_[strip_bytes(operand)].push_back(places_[operand]);
@@ -162,7 +163,7 @@ class StripProgram::Compiler {
   Operation operation_for(const code::Select& select, ValueId value) {
     const ValueId inside = argument(select.inside, value);
     const ValueId outside = argument(select.outside, value);
-    return select_operation({{{select.index, select.count}}, context_}, inside, outside, dtype_of(value));
+    return select_operation({select.index, context_}, select.count, inside, outside, dtype_of(value));
   }
 
   Operation operation_for(const code::Apply& apply, ValueId value) {
@@ -218,7 +219,10 @@ void StripProgram::prepare(Frame& frame, Block largest) const {
 
 void StripProgram::run(Frame& frame, Block strip) const {
   const std::size_t count = each_strip_.size() - (shortcut_ ? 1 : 0);
-  for (std::size_t i = 0; i < count; ++i) perform(each_strip_[i], frame, strip);
+  const Gates::Open open = gates_.open_in(frame, strip);
+  for (std::size_t i = 0; i < count; ++i) {
+    if ((open & each_strip_[i].gate) != 0) perform(each_strip_[i], frame, strip);
+  }
 
   std::array<bool, strip_capacity> mask;
   const Holds holds = guards_ ? guards_->test(frame, strip, mask.data()) : Holds::everywhere;

@@ -4,7 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "cpu/operations.hpp"
+#include "target/cpu/strips/gates.hpp"
+#include "target/cpu/strips/operations.hpp"
 
 namespace wavefuse::core::cpu {
 
@@ -28,6 +29,7 @@ class StripProgram {
     ValueId value;
     std::int64_t place;  // in the registers
     bool uniform;        // it has one element
+    Gates::Open gate = Gates::always;
   };
   struct Output {
     Writer writer;
@@ -45,6 +47,7 @@ class StripProgram {
   std::vector<Action> invariant_;
   std::vector<Action> each_strip_;
   std::optional<StripGuards> guards_;
+  Gates gates_;
   std::vector<Output> outputs_;
   std::optional<Shortcut> shortcut_;
   std::int64_t register_bytes_ = 0;

@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include "cpu/strip.hpp"
+#include "target/cpu/strips/strip.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {

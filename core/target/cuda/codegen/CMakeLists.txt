@@ -1,4 +1,5 @@
 wavefuse_core_library(wavefuse_codegen wavefuse_plan)
+wavefuse_add_steps(wavefuse_codegen cuda_steps.inc)
 
 # The device headers are embedded as text, for NVRTC.
 file(GLOB headers CONFIGURE_DEPENDS device/*.cuh)

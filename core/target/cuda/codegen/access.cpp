@@ -1,4 +1,4 @@
-#include "codegen/access.hpp"
+#include "target/cuda/codegen/access.hpp"
 
 #include <cmath>
 #include <limits>

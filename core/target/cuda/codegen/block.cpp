@@ -1,10 +1,10 @@
-#include "codegen/block.hpp"
+#include "target/cuda/codegen/block.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
-#include "codegen/access.hpp"
+#include "target/cuda/codegen/access.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -83,7 +83,7 @@ int rows_without_transforms(const Plan& plan, const Kernel& kernel) {
   const std::int64_t terms = point_count(std::get<Reduction>(first.work).over);
   const std::int64_t adjacent = adjacent_lanes(plan, kernel, first);
   // With few results, the lanes that they leave idle share the terms.
-  const bool few = point_count(kernel.batch) < std::int64_t{plain_threads} * 4 * plan.limits.processors;
+  const bool few = point_count(kernel.batch) < std::int64_t{plain_threads} * 4 * plan.target.processors;
   const std::int64_t lanes = adjacent > 1 ? adjacent : few && terms >= 64 ? 16 : 1;
   const std::int64_t results =
       plain_threads / std::min<std::int64_t>(lanes, plain_threads) * (terms / lanes <= 8 ? 4 : 1);
@@ -94,7 +94,7 @@ int rows_without_transforms(const Plan& plan, const Kernel& kernel) {
 // What each multiprocessor gets of the kernel's data, or of the whole batch's if this is one tile of it.
 std::int64_t bytes_per_processor(const Plan& plan, const Kernel& kernel) {
   const std::int64_t rows = point_count(kernel.batch) * (plan.tiles ? plan.tiles->count() : 1);
-  return rows * on_chip_bytes(kernel) / plan.limits.processors;
+  return rows * on_chip_bytes(kernel) / plan.target.processors;
 }
 
 // The points in each of the kernel's transforms.
@@ -177,11 +177,11 @@ Block shape_block(const Plan& plan, const Kernel& kernel, const Tuning& tuning) 
       shape_transforms(plan, block, tuning.radix > 0 ? tuning.radix : usual_radix(plan, kernel, element), element);
     form_teams(plan, block);
     lay_out_shared_memory(block);
-    if (block.shared_bytes <= plan.limits.tile_bytes || block.rows == 1) break;
+    if (block.shared_bytes <= plan.target.tile_bytes || block.rows == 1) break;
   }
   if (tuning.blocks > 0) block.resident = tuning.blocks;
   const std::int64_t fitting =
-      std::min<std::int64_t>((plan.limits.tile_bytes + 1024) / (block.shared_bytes + 1024), 1024 / block.threads);
+      std::min<std::int64_t>((plan.target.tile_bytes + 1024) / (block.shared_bytes + 1024), 1024 / block.threads);
   block.resident = static_cast<int>(std::clamp<std::int64_t>(std::min<std::int64_t>(block.resident, fitting), 1, 16));
   return block;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codegen/chain.hpp"
-#include "codegen/generate.hpp"
+#include "target/cuda/codegen/chain.hpp"
+#include "target/cuda/codegen/generate.hpp"
 
 namespace wavefuse::core {
 

@@ -1,11 +1,11 @@
-#include "codegen/chain.hpp"
+#include "target/cuda/codegen/chain.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
 
-#include "codegen/access.hpp"
+#include "target/cuda/codegen/access.hpp"
 
 namespace wavefuse::core {
 namespace {

@@ -9,8 +9,8 @@
 
 #include <vector>
 
-#include "codegen/order_batch.hpp"
 #include "plan/plan.hpp"
+#include "target/cuda/codegen/order_batch.hpp"
 
 namespace wavefuse::core {
 

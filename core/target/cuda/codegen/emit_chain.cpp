@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "codegen/emit.hpp"
-#include "codegen/roots_table.hpp"
+#include "target/cuda/codegen/emit.hpp"
+#include "target/cuda/codegen/roots_table.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -89,7 +89,8 @@ void Emitter::emit_round(const Chain& chain, const Round& round) {
   };
 
   source_.open("");
-  source_.line("const int thread = thread_anew<{}>({} * {});", block_.threads, source_.zero(), rounds_++);
+  source_.line("const int thread = thread_anew<{}>({} * {});", block_.threads, source_.zero(),
+               fmt::format(fmt::runtime(kernel_.rounds ? "(round + {})" : "{}"), rounds_++));
   source_.line("{} v[{}][{}];", type_name(head.program[head.value].dtype), result.trips, result.registers);
   int blocks = open_items(result);
   const auto next_section = [&](bool barrier) {

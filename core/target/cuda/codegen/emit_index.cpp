@@ -1,18 +1,14 @@
-#include <cstdlib>
+#include <algorithm>
 
-#include "codegen/emit.hpp"
+#include "target/cuda/codegen/program_writer.hpp"
 
 namespace wavefuse::core {
 namespace {
 
 // Whether any step of computing it could pass 31 bits.
 bool is_wide(const Index& index) {
-  std::int64_t reach = std::abs(index.constant());
-  for (const auto& [atom, coefficient] : index.terms()) {
-    if (atom.operand && is_wide(*atom.operand)) return true;
-    reach += std::abs(coefficient) * std::max(std::abs(atom.low), std::abs(atom.high));
-  }
-  return reach >= std::int64_t{1} << 31;
+  const auto nests_wide = [](const Term& term) { return term.atom.operand && is_wide(*term.atom.operand); };
+  return index.reach() >= 0x1p31 || std::ranges::any_of(index.terms(), nests_wide);
 }
 
 // Whether the term is made only of these counters, so that nothing in it changes with the batch.
@@ -36,12 +32,12 @@ Index register_part(const Index& index) {
 
 }  // namespace
 
-std::string Emitter::text(const Atom& atom, bool wide) {
+std::string ProgramWriter::text(const Atom& atom, bool wide) {
   const auto typed = [&](const std::string& value) { return fmt::format("{}({})", wide ? "i64" : "int", value); };
   if (atom.kind == Atom::Kind::variable) {
     const std::string name =
         atom.id >= item_counter ? std::string(1, "wkm"[atom.id - item_counter]) : fmt::format("i{}", atom.id);
-    return wide || wide_rows_ ? typed(name) : name;
+    return wide || wide_loops_ ? typed(name) : name;
   }
   if (atom.kind == Atom::Kind::value)
     return typed(fmt::format("look_up(x{}, {})", atom.id, source_.integer(atom.high, true)));
@@ -58,7 +54,7 @@ std::string Emitter::text(const Atom& atom, bool wide) {
                            atom.kind == Atom::Kind::quotient ? '/' : '%', atom.divisor));
 }
 
-std::string Emitter::text(const Index& index, bool wide) {
+std::string ProgramWriter::text(const Index& index, bool wide) {
   std::string sum;
   for (const Term& term : index.terms()) {
     sum += (sum.empty() ? "" : " + ") + text(term.atom, wide);
@@ -70,17 +66,17 @@ std::string Emitter::text(const Index& index, bool wide) {
   return index.constant() == 0 ? sum : sum + " + " + source_.integer(index.constant(), wide);
 }
 
-std::string Emitter::text(const Index& index) { return text(index, is_wide(index)); }
+std::string ProgramWriter::text(const Index& index) { return text(index, is_wide(index)); }
 
 // What differs between a thread's registers is added last, so that it becomes each instruction's own constant.
-std::string Emitter::address(const std::string& base, const Index& offset) {
+std::string ProgramWriter::address(const std::string& base, const Index& offset) {
   const Index varying = register_part(offset);
   const std::string common = text(offset - varying);
   return varying.is_constant() ? fmt::format("({} + ({}))", base, common)
                                : fmt::format("({} + ({}) + ({}))", base, common, text(varying));
 }
 
-std::string Emitter::within(const Index& index, std::int64_t count) {
+std::string ProgramWriter::within(const Index& index, std::int64_t count) {
   const bool wide = is_wide(index) || is_wide(count);
   const std::string value = text(index, wide);
   std::string test =

@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "codegen/emit.hpp"
+#include "target/cuda/codegen/emit.hpp"
 
 namespace wavefuse::core {
 
@@ -16,23 +16,21 @@ Index Work::bind(const Index& index) const {
 }
 
 Emitter::Emitter(const Plan& plan, const Kernel& kernel, const GenerateOptions& options)
-    : plan_(plan),
-      aligned_(options.aligned),
+    : ProgramWriter(plan, kernel.sink.buffer, options.aligned),
       block_(shape_block(plan, kernel, options.tuning)),
-      kernel_(block_.kernel),
-      source_(plan),
-      wide_rows_(point_count(kernel_.batch) + block_.rows >= std::int64_t{1} << 31) {
+      kernel_(block_.kernel) {
+  wide_loops_ = point_count(kernel_.batch) + block_.rows >= std::int64_t{1} << 31;
   // A row's number is taken apart into the batch loops, whose lengths are parameters.
-  const std::string type = wide_rows_ ? "i64" : "int";
-  const std::string rows = source_.parameter(point_count(kernel_.batch), wide_rows_);
+  const std::string type = wide_loops_ ? "i64" : "int";
+  const std::string rows = source_.parameter(point_count(kernel_.batch), wide_loops_);
   row_lines_.push_back(fmt::format("const bool live = row < {};", rows));
   if (block_.rows > 1) row_lines_.push_back(fmt::format("if (!live) row = {} - 1;", rows));
   for (std::size_t i = kernel_.batch.size(); i-- > 1;) {
     const auto [id, extent] = kernel_.batch[i];
     const bool literal = std::has_single_bit(static_cast<std::uint64_t>(extent)) && extent <= 64;
-    const std::string divisor = literal ? std::to_string(extent) : source_.parameter(extent, wide_rows_);
-    std::string quotient = (wide_rows_ ? "row / " : "unsigned(row) / ") + divisor;
-    if (!wide_rows_ && !literal) {
+    const std::string divisor = literal ? std::to_string(extent) : source_.parameter(extent, wide_loops_);
+    std::string quotient = (wide_loops_ ? "row / " : "unsigned(row) / ") + divisor;
+    if (!wide_loops_ && !literal) {
       const auto shift = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(extent - 1)));
       const std::string magic = source_.parameter((((std::int64_t{1} << shift) - extent) << 32) / extent + 1, false);
       quotient = fmt::format("divide(row, {}, {})", magic, source_.parameter(shift, false));
@@ -47,9 +45,7 @@ Work Emitter::share_out(const Variables& axes, Variable item, bool rows_first) c
   Work work{item.extent, ceil_div(item.extent, block_.threads)};
   const std::int64_t points = point_count(axes);
   work.row = rows_first ? Index(item) % block_.rows : Index(item) / points;
-  Sizes sizes;
-  for (const Variable axis : axes) sizes.push_back(axis.extent);
-  const Indices at = unflatten(rows_first ? Index(item) / block_.rows : Index(item) % points, sizes);
+  const Indices at = unflatten(rows_first ? Index(item) / block_.rows : Index(item) % points, sizes_of(axes));
   for (std::size_t i = 0; i < axes.size(); i++) work.loops[axes[i].id] = at[i];
   return work;
 }
@@ -63,7 +59,7 @@ int Emitter::open_items(const Work& work) {
 }
 
 void Emitter::declare_row(const Work& work) {
-  source_.line("{0} row = {0}(blockIdx.x) * {1} + {2};", wide_rows_ ? "i64" : "int", block_.rows, text(work.row));
+  source_.line("{0} row = {0}(blockIdx.x) * {1} + {2};", wide_loops_ ? "i64" : "int", block_.rows, text(work.row));
   for (const std::string& line : row_lines_) source_.line("{}", line);
 }
 
@@ -74,6 +70,11 @@ std::string Emitter::shared_array(DType dtype, std::int64_t offset) const {
 std::string Emitter::result_at(int phase, const Index& row, const Index& point) {
   const Result& result = block_.results[phase];
   return "*" + address(fmt::format("phase{}", phase), row * result.row_stride + point * result.point_stride);
+}
+
+std::string Emitter::read_text(const code::Read& read, const Work& work) {
+  if (read.phase == work.held_phase) return "v[trip][k]";
+  return result_at(read.phase, work.row, work.bind(flatten(read.at, sizes_of(kernel_.phases[read.phase].axes))));
 }
 
 Launch Emitter::emit() && {
@@ -88,6 +89,7 @@ Launch Emitter::emit() && {
   const Work sink = sink_work();
   const bool is_long = sink.held_phase < 0 && sink.trips > 32 && !kernel_.accumulation;
   if (!is_long) declare_results(sink);
+  if (kernel_.rounds) open_rounds(sink);
   if (kernel_.accumulation) {
     const auto [id, extent] = kernel_.accumulation->serial;
     source_.line("#pragma unroll 1");
@@ -107,7 +109,9 @@ Launch Emitter::emit() && {
     source_.line("__syncthreads();");
     source_.close();
   }
+  if (kernel_.rounds && !held_.empty()) close_rounds();
   is_long ? emit_long_sink(sink) : emit_sink_stores(sink);
+  if (kernel_.rounds && held_.empty()) close_rounds();
 
   Launch launch = std::move(source_).finish(fmt::format("__launch_bounds__({}, {})", block_.threads, block_.resident));
   launch.source =

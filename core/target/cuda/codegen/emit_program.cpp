@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "codegen/emit.hpp"
+#include "target/cuda/codegen/program_writer.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -29,6 +29,16 @@ const char* pattern_of(ScalarOp op) {
     case ScalarOp::log10: return "log10({0})";
     case ScalarOp::sin: return "sin({0})";
     case ScalarOp::cos: return "cos({0})";
+    case ScalarOp::tan: return "tan({0})";
+    case ScalarOp::asin: return "asin({0})";
+    case ScalarOp::acos: return "acos({0})";
+    case ScalarOp::atan: return "atan({0})";
+    case ScalarOp::sinh: return "sinh({0})";
+    case ScalarOp::cosh: return "cosh({0})";
+    case ScalarOp::tanh: return "tanh({0})";
+    case ScalarOp::log2: return "log2({0})";
+    case ScalarOp::log1p: return "log1p({0})";
+    case ScalarOp::expm1: return "expm1({0})";
     case ScalarOp::floor: return "floor({0})";
     case ScalarOp::round: return "rint({0})";
     case ScalarOp::power: return "pow({0}, {1})";
@@ -41,6 +51,13 @@ const char* pattern_of(ScalarOp op) {
     case ScalarOp::less_equal: return "{0} <= {1}";
     case ScalarOp::equal: return "{0} == {1}";
     case ScalarOp::not_equal: return "{0} != {1}";
+    case ScalarOp::to_float16: return "to_float16({0})";
+    case ScalarOp::from_float16: return "from_float16({0})";
+    case ScalarOp::to_bfloat16: return "to_bfloat16({0})";
+    case ScalarOp::from_bfloat16: return "from_bfloat16({0})";
+    case ScalarOp::ranked: return "ranked({0}, {1})";
+    case ScalarOp::ranked_place: return "ranked_place({0})";
+    case ScalarOp::ranked_value: return "ranked_value({0})";
     case ScalarOp::random: return "random_unit({0}, {1})";
   }
   // clang-format on
@@ -69,35 +86,31 @@ bool is_even(const Index& index) {
 
 }  // namespace
 
-bool Emitter::moves_as_pair(BufferId buffer, const Index& first, const Index& second) const {
+bool ProgramWriter::moves_as_pair(BufferId buffer, const Index& first, const Index& second) const {
   const Buffer& memory = plan_.buffers[buffer];
   const bool callers = memory.place == Buffer::Place::input || memory.place == Buffer::Place::output;
   return !is_complex(memory.dtype) && (aligned_ || !callers) && second == first + 1 && is_even(first);
 }
 
-std::string Emitter::load_text(const code::Load& load, const Work& work, bool pair) {
-  std::string from = address(source_.buffer(load.buffer), work.bind(load.offset));
+std::string ProgramWriter::load_text(const code::Load& load, const Work& work, bool pair) {
+  const bool is_carried = load.buffer == carried_;
+  if (is_carried && !held_.empty()) return held_;
+  std::string from = address(is_carried ? "carried" : source_.buffer(load.buffer), work.bind(load.offset));
   if (pair) from = "pair_at" + from;
   const Buffer& read = plan_.buffers[load.buffer];
-  const Buffer& written = plan_.buffers[kernel_.sink.buffer];
+  const Buffer& written = plan_.buffers[written_];
   const bool in_place = read.place == written.place && read.place != Buffer::Place::table &&
                         read.slot == written.slot && read.offset == written.offset;
-  return in_place ? "*" + from : pair ? "load(" + from + ")" : "load" + from;
+  return in_place || is_carried ? "*" + from : pair ? "load(" + from + ")" : "load" + from;
 }
 
-std::string Emitter::expression(const Program& program, ValueId id, const Work& work) {
+std::string ProgramWriter::expression(const Program& program, ValueId id, const Work& work) {
   const DType dtype = program[id].dtype;
   const auto name = [](ValueId value) { return fmt::format("x{}", value); };
   return std::visit(Overloaded{[&](const code::Scalar& scalar) { return source_.scalar(dtype, scalar.value); },
                                [&](const code::Position& position) { return text(work.bind(position.index)); },
                                [&](const code::Load& load) { return load_text(load, work, false); },
-                               [&](const code::Read& read) -> std::string {
-                                 if (read.phase == work.held_phase) return "v[trip][k]";
-                                 Sizes sizes;
-                                 for (const Variable axis : kernel_.phases[read.phase].axes)
-                                   sizes.push_back(axis.extent);
-                                 return result_at(read.phase, work.row, work.bind(flatten(read.at, sizes)));
-                               },
+                               [&](const code::Read& read) { return read_text(read, work); },
                                [&](const code::Twiddle& twiddle) {
                                  const bool wide = twiddle.n >= std::int64_t{1} << 30;
                                  const std::string row = text(work.bind(twiddle.row));
@@ -124,7 +137,7 @@ std::string Emitter::expression(const Program& program, ValueId id, const Work& 
                     program[id].code);
 }
 
-void Emitter::emit_program(const Program& program, const Work& work) {
+void ProgramWriter::emit_program(const Program& program, const Work& work) {
   std::map<ValueId, std::string> paired;
   StageId last_stage = -1;
   for (ValueId id = 0; id < std::ssize(program); id++) {

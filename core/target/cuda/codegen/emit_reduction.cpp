@@ -1,4 +1,4 @@
-#include "codegen/emit.hpp"
+#include "target/cuda/codegen/emit.hpp"
 
 namespace wavefuse::core {
 namespace {

@@ -1,8 +1,8 @@
 // A thread computes all of its results before it stores any, so that its loads are in flight together.
 #include <algorithm>
 
-#include "codegen/access.hpp"
-#include "codegen/emit.hpp"
+#include "target/cuda/codegen/access.hpp"
+#include "target/cuda/codegen/emit.hpp"
 
 namespace wavefuse::core {
 

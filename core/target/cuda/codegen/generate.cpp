@@ -1,12 +1,12 @@
-#include "codegen/generate.hpp"
+#include "target/cuda/codegen/generate.hpp"
 
 #include <map>
 #include <set>
 #include <sstream>
 #include <string_view>
 
-#include "codegen/emit.hpp"
-#include "codegen/whole_array_steps.hpp"
+#include "target/cuda/codegen/emit.hpp"
+#include "target/cuda/codegen/step_code.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -31,8 +31,10 @@ void append_with_headers(std::string_view source, std::set<std::string>& include
 
 std::optional<GeneratedStep> generate(const Plan& plan, const Step& step, const GenerateOptions& options) {
   if (const auto* kernel = std::get_if<Kernel>(&step.work)) return GeneratedStep{{emit_kernel(plan, *kernel, options)}};
-  if (const auto* scan = std::get_if<ScanStep>(&step.work)) return generate_scan(plan, *scan);
-  if (const auto* scatter = std::get_if<ScatterStep>(&step.work)) return generate_scatter(plan, *scatter);
+  if (runs_on_host(plan, step)) return std::nullopt;
+  if (const auto* call = std::get_if<OperationStep>(&step.work))
+    return step_code_for(call->op)->on_buffers(plan, *call);
+  if (const auto* fused = std::get_if<FusedStep>(&step.work)) return step_code_for(fused->op)->fused(plan, *fused);
   return std::nullopt;
 }
 

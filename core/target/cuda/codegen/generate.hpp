@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "codegen/launch.hpp"
 #include "plan/plan.hpp"
+#include "target/cuda/codegen/launch.hpp"
 
 namespace wavefuse::core {
 
@@ -22,7 +22,7 @@ struct GenerateOptions {
   Tuning tuning;
 };
 
-// Nothing for a step that a library or a plugin runs.
+// Nothing for a step that a library, a plugin or the host runs, or for a loop.
 std::optional<GeneratedStep> generate(const Plan& plan, const Step& step, const GenerateOptions& options = {});
 
 // Alternatives that are worth timing. The first is the default.

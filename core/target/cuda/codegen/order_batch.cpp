@@ -1,8 +1,8 @@
-#include "codegen/order_batch.hpp"
+#include "target/cuda/codegen/order_batch.hpp"
 
 #include <algorithm>
 
-#include "codegen/access.hpp"
+#include "target/cuda/codegen/access.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -116,7 +116,7 @@ Neighbours order_batch(const Plan& plan, Kernel& kernel) {
     const Variable loop = kernel.batch.back();
     const std::int64_t line = line_bytes / size_of(kernel.phases[0].program[kernel.phases[0].value].dtype);
     const auto reuses = [&](Variable outer) { return outer != loop && !depends_on(later_load->offset, outer); };
-    if (later_load && later_load->buffer_bytes > plan.limits.cache_bytes / 4 &&
+    if (later_load && later_load->buffer_bytes > plan.target.cache_bytes / 4 &&
         std::any_of(kernel.batch.begin(), kernel.batch.end(), reuses)) {
       // Rows that share a part of a filter too large for the cache run together.
       const Variable low = split_off(kernel, loop, loop.extent % 256 == 0 ? 256 : line, spare_id);

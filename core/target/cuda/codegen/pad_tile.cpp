@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "codegen/chain.hpp"
+#include "target/cuda/codegen/chain.hpp"
 
 namespace wavefuse::core {
 namespace {

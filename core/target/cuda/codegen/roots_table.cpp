@@ -1,4 +1,4 @@
-#include "codegen/roots_table.hpp"
+#include "target/cuda/codegen/roots_table.hpp"
 
 #include <complex>
 #include <cstring>

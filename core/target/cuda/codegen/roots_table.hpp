@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "graph/dtype.hpp"
+#include "ir/dtype.hpp"
 
 namespace wavefuse::core {
 

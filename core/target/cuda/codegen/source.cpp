@@ -1,4 +1,4 @@
-#include "codegen/source.hpp"
+#include "target/cuda/codegen/source.hpp"
 
 #include <array>
 #include <bit>
@@ -13,9 +13,9 @@ constexpr std::size_t most_numbers = 384;  // a kernel's parameters may take 4 K
 }  // namespace
 
 std::string type_name(DType dtype) {
-  constexpr std::array<const char*, dtype_count> names{
-      "signed char", "short",  "int", "i64", "unsigned char", "unsigned short", "unsigned",
-      "float",       "double", "c32", "c64"};
+  constexpr auto names = std::to_array({"signed char", "short", "int", "i64", "unsigned char", "unsigned short",
+                                        "unsigned", "float", "double", "c32", "c64"});
+  static_assert(names.size() == dtype_count);
   return names.at(static_cast<int>(dtype));
 }
 
@@ -26,10 +26,10 @@ void Source::open(const std::string& head) {
   depth_++;
 }
 
-void Source::close(int blocks) {
+void Source::close(int blocks, const std::string& after) {
   for (; blocks > 0; blocks--) {
     depth_--;
-    append("}");
+    append("}" + after);
   }
 }
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "codegen/launch.hpp"
 #include "plan/plan.hpp"
+#include "target/cuda/codegen/launch.hpp"
 
 namespace wavefuse::core {
 
@@ -25,7 +25,7 @@ class Source {
   }
   // Starts a braced block with this head.
   void open(const std::string& head);
-  void close(int blocks = 1);
+  void close(int blocks = 1, const std::string& after = "");
 
   // Each gives the text that stands for its argument.
   std::string buffer(BufferId id, bool written = false);
@@ -34,6 +34,7 @@ class Source {
   std::string parameter(std::int64_t value, bool wide);
   // A literal if it is small or a power of two, and else a parameter.
   std::string integer(std::int64_t value, bool wide);
+  std::string declare(const std::string& type, const std::string& prefix, Argument argument);
   // A 0 that the compiler cannot see.
   std::string zero();
   // As a comment's text, with nothing in it that could end the comment.
@@ -44,7 +45,6 @@ class Source {
 
  private:
   void append(const std::string& text);
-  std::string declare(const std::string& type, const std::string& prefix, Argument argument);
   std::string real(bool wide, double value);
 
   const Plan& plan_;

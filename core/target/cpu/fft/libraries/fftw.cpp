@@ -1,14 +1,14 @@
-#include "cpu/fftw_plan.hpp"
+#include "target/cpu/fft/library_plan.hpp"
 
 #include <dlfcn.h>
 #include <fftw3.h>
 
 #include <mutex>
 
-#include "cache/disk_cache.hpp"
-#include "cpu/machine.hpp"
-#include "graph/dispatch.hpp"
+#include "ir/dtype.hpp"
 #include "plan/host_buffer.hpp"
+#include "target/cache/disk_cache.hpp"
+#include "target/cpu/machine.hpp"
 
 namespace wavefuse::core::cpu {
 namespace {
@@ -68,7 +68,7 @@ class OneThread {
 
 template <class T>
 std::string wisdom_key() {
-  return fftw_version_text() + "\n" + Library<T>::name + "\n" + processor_name();
+  return fft_library_version() + "\n" + Library<T>::name + "\n" + processor_name();
 }
 
 template <class T>
@@ -143,7 +143,7 @@ void execute(void* plan, void* input, void* output) {
 
 }  // namespace
 
-FftwPlan::FftwPlan(const TileTransform& problem, bool measure) {
+LibraryPlan::LibraryPlan(const TileTransform& problem, bool measure) {
   with_floating_part(floating_type(false, problem.wide), [&]<class T>(T) {
     using Complex = typename Library<T>::Complex;
     plan_ = make_plan<T>(problem, measure);
@@ -153,6 +153,6 @@ FftwPlan::FftwPlan(const TileTransform& problem, bool measure) {
   });
 }
 
-std::string fftw_version_text() { return fftw_version; }
+std::string fft_library_version() { return fftw_version; }
 
 }  // namespace wavefuse::core::cpu

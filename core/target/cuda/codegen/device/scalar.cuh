@@ -2,6 +2,8 @@
 #pragma once
 
 #include "complex.cuh"
+#include "halves.cuh"
+#include "ranked.cuh"
 
 template <class T>
 INLINE T minimum(T a, T b) {

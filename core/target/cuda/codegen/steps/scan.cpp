@@ -1,33 +1,31 @@
 // See device/scan.cuh for the method.
+#include "ir/ops/scan.hpp"
+
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
-#include "codegen/source.hpp"
-#include "codegen/whole_array_steps.hpp"
+#include "target/cuda/codegen/step_code.hpp"
+#include "target/cuda/codegen/step_writer.hpp"
 
 namespace wavefuse::core {
 namespace {
 
 // As in the device header.
-constexpr int threads = 128;
-constexpr std::int64_t group = 64;
-constexpr std::int64_t run_bytes = 128;
+constexpr int scan_threads = 256;
+constexpr std::int64_t scan_group = 64;
 
-// It does not depend on the card, so that results do not either.
-constexpr std::int64_t enough_threads = 1 << 17;
+// These do not depend on the card, so that results do not either.
+constexpr std::int64_t enough_blocks = 200;  // to leave sequences whole, and read them once
+constexpr std::int64_t blocks_of_a_wave = 396;
+constexpr std::size_t largest_shuffled_order = 12;
 
-constexpr auto kernels = R"(#include "scan.cuh"
+constexpr auto carry_kernel = R"(#include "scan.cuh"
 
+using F = {};
 extern "C" __global__ void __launch_bounds__(scan_threads)
-filter(const {0}* input, {0}* output, const double* sections, double* states, double* kept, i64 checkpoint,
-       i64 outer, i64 length, i64 inner, i64 segment_length) {{
-  filter_segments<{0}, {1}, {2}, {3}>(input, output, sections, states, kept, checkpoint,
-                                      {{outer, length, inner, segment_length}});
-}}
-
-extern "C" __global__ void __launch_bounds__(scan_threads)
-carry(double* states, double* groups, const double* decay, i64 count, i64 lanes, i64 up) {{
-  carry_states<{1}, {2}>(states, groups, decay, count, lanes, up != 0);
+carry(F::Wide* states, F::Wide* groups, const double* decay, i64 count, i64 sequences, i64 up) {{
+  carry_states<F>(states, groups, decay, count, sequences, up != 0);
 }}
 )";
 
@@ -59,7 +57,6 @@ class Decay {
 
   std::vector<double> rounded() const { return {entries_.begin(), entries_.end()}; }
 
- private:
   Decay then(const Decay& other) const {
     Decay result = *this;
     for (std::size_t at = 0; at < entries_.size(); ++at) {
@@ -71,6 +68,7 @@ class Decay {
     return result;
   }
 
+ private:
   std::size_t order_;
   std::vector<long double> entries_;
 };
@@ -83,20 +81,28 @@ argument::Table table_of(const std::vector<T>& values) {
 
 class ScanGenerator {
  public:
-  ScanGenerator(const Plan& plan, const ScanStep& step)
-      : step_(step),
-        sections_(step.scan.sections),
-        part_(real_type(plan.buffers[step.input.buffer].dtype)),
-        length_(step.input.sizes[step.scan.axis]),
-        inner_(dense_strides(step.input.sizes)[step.scan.axis] *
-               (is_complex(plan.buffers[step.input.buffer].dtype) ? 2 : 1)),
-        outer_(element_count(Sizes(step.input.sizes.begin(), step.input.sizes.begin() + step.scan.axis))) {
-    const auto& [b0, b1, b2, a1, a2] = sections_.front();
-    order_ = sections_.size() == 1 && b1 == 0 && b2 == 0 && a2 == 0 ? 1 : 2 * sections_.size();
-    const std::int64_t wanted = ceil_div(length_, std::max<std::int64_t>(enough_threads / lanes(), 1));
-    segment_length_ = ceil_div(wanted, 32) * 32;
-    const std::uint64_t width = std::bit_floor(std::min<std::uint64_t>(inner_, 32));
-    source_ = fmt::format(kernels, type_name(part_), sections_.size(), order_, width);
+  ScanGenerator(const Plan& plan, const FusedStep& step)
+      : plan_(plan),
+        step_(step),
+        scan_(*step.op.as<op::Scan>()),
+        sizes_(sizes_of(step.sink.axes)),
+        outer_{0, element_count(Sizes(sizes_.begin(), sizes_.begin() + scan_.axis))},
+        position_{1, sizes_[scan_.axis]},
+        inner_{2, dense_strides(sizes_)[scan_.axis]} {
+    const auto& [b0, b1, b2, a1, a2] = scan_.sections.front();
+    order_ = scan_.sections.size() == 1 && b1 == 0 && b2 == 0 && a2 == 0 ? 1 : 2 * scan_.sections.size();
+    const std::int64_t length = position_.extent;
+    by_rows_ = inner_.extent < 8 && order_ <= largest_shuffled_order;
+    // A longer run pays for the matrices that carry a larger state.
+    run_ = (by_rows_ && order_ > 2 ? 192 : 64) / size_of(step.dtype);
+    if (by_rows_)
+      team_ = std::min<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(ceil_div(length, run_))), scan_threads);
+    run_ = std::min(run_, ceil_div(length, team_));
+    const std::int64_t blocks = ceil_div(sequences() * team_, scan_threads);
+    const std::int64_t wanted = (by_rows_ ? 2 : 1) * blocks_of_a_wave * scan_threads;
+    const std::int64_t cuts = blocks >= enough_blocks ? 1 : wanted / (sequences() * team_);
+    const std::int64_t unit = by_rows_ ? team_ * run_ : 32;
+    segment_length_ = ceil_div(ceil_div(length, cuts), unit) * unit;
   }
 
   GeneratedStep generate() && {
@@ -104,68 +110,121 @@ class ScanGenerator {
     Argument starts = carried;
     if (segments() > 1) {
       starts = allocate_states(segments());
-      add_filter(nothing, starts, nothing, 0);
-      add_carry(starts, segments(), Decay(sections_, order_).repeated(segment_length_), carried);
+      add_filter(false, starts, nothing, 0);
+      add_carry(starts, segments(), decay_over(segment_length_), carried);
     }
-    add_filter(argument::Address{step_.output.buffer}, starts, carried, step_.state ? step_.scan.checkpoint : 0);
+    add_filter(true, starts, carried, scan_.checkpoint);
     return std::move(result_);
   }
 
  private:
   static constexpr argument::Bits nothing{0};
 
-  std::int64_t lanes() const { return outer_ * inner_; }
-  std::int64_t segments() const { return ceil_div(length_, segment_length_); }
+  std::int64_t sequences() const { return outer_.extent * inner_.extent; }
+  std::int64_t segments() const { return ceil_div(position_.extent, segment_length_); }
+  std::int64_t state_bytes() const { return std::int64_t{8} * part_count(step_.dtype); }
+  Decay decay_over(std::int64_t samples) const { return Decay(scan_.sections, order_).repeated(samples); }
+
+  std::string filter_type() const {
+    const auto is_tame = [](double entry) { return std::abs(entry) < 1e100; };
+    const bool overflows = !std::ranges::all_of(decay_over(2 * position_.extent + 64 * run_).rounded(), is_tame);
+    return fmt::format("Filter<{}, {}, {}, {}>", type_name(step_.dtype), scan_.sections.size(), order_, overflows);
+  }
+
+  std::vector<double> powers() const {
+    const Decay one = decay_over(run_);
+    std::vector<double> table;
+    for (int level = 0; level <= 5; level++)
+      std::ranges::copy(one.repeated(1 << level).rounded(), std::back_inserter(table));
+    const std::size_t start = table.size();
+    table.resize(start + 32 * order_ * order_);
+    Decay power = one;
+    for (std::size_t lane = 1; lane < 32; lane++, power = power.then(one)) {
+      const std::vector<double> entries = power.rounded();
+      for (std::size_t i = 0; i < entries.size(); i++) table[start + 32 * i + lane] = entries[i];
+    }
+    return table;
+  }
 
   Argument allocate_states(std::int64_t count) {
-    const std::int64_t bytes = count * lanes() * std::ssize(sections_) * 16;
+    const std::int64_t bytes = count * sequences() * 2 * std::ssize(scan_.sections) * state_bytes();
     return argument::Scratch{std::exchange(result_.scratch_bytes, result_.scratch_bytes + bytes)};
   }
 
-  void add_filter(const Argument& output, const Argument& states, const Argument& kept, std::int64_t checkpoint) {
-    result_.launches.push_back(
-        {source_,
-         "filter",
-         ceil_div(lanes() * segments(), threads),
-         threads,
-         threads * (16 + run_bytes + size_of(part_)),
-         {argument::Address{step_.input.buffer}, output, table_of(sections_), states, kept, whole_number(checkpoint),
-          whole_number(outer_), whole_number(length_), whole_number(inner_), whole_number(segment_length_)}});
+  void add_filter(bool writes, const Argument& states, const Argument& kept, std::int64_t checkpoint) {
+    const Variables loops{outer_, position_, inner_};
+    const Indices at = reshape_indices({outer_, position_, inner_}, sizes_of(loops), sizes_);
+    StepWriter out(plan_, step_, std::max(position_.extent + segment_length_, sequences() * segments()));
+    Source& source = out.source();
+    out.reader("read", 0, loops, at);
+    out.writer("write", loops, at);
+    source.line("using F = {};", filter_type());
+    std::string numbers;
+    for (const auto& section : scan_.sections) {
+      for (const double number : section) numbers += source.scalar(DType::float64, number) + ", ";
+    }
+    source.line("const double sections[] = {{{}}};", numbers);
+    numbers.clear();
+    for (const std::int64_t number :
+         {outer_.extent, position_.extent, inner_.extent, segment_length_, segments(), checkpoint}) {
+      numbers += out.number(number) + ", ";
+    }
+    const std::string pointer = type_name(floating_type(is_complex(step_.dtype), true)) + "*";
+    for (const Argument& address : {states, kept}) numbers += source.declare(pointer, "states", address) + ", ";
+    source.line("const ScanJob<F::Wide, Int> job{{{}{} != 0}};", numbers, source.parameter(writes ? 1 : 0, false));
+
+    std::int64_t shared = 0;
+    const bool keeps = step_.state.has_value();
+    if (by_rows_) {
+      source.line("scan_rows<F, {}, {}, {}, {}, {}>(job, sections, {}, read, write);", team_, run_, inner_.extent,
+                  position_.extent > team_ * run_, keeps,
+                  source.declare("const double*", "powers", table_of(powers())));
+      shared = (scan_threads / 32 + 1) * static_cast<std::int64_t>(order_) * state_bytes() +
+               scan_threads * (run_ | 1) * size_of(step_.dtype);
+    } else {
+      source.line("scan_columns<F, {}, {}>(job, sections, read, write);", run_, keeps);
+    }
+    // With more blocks than these, the state spills from the registers.
+    const int resident = order_ > 2 ? 1 : by_rows_ && position_.extent <= team_ * run_ ? 4 : 3;
+    result_.launches.push_back(std::move(out).finish(
+        "scan.cuh", ceil_div(sequences() * segments() * team_, scan_threads), scan_threads, resident, shared));
   }
 
   // Turns what each of `count` stretches gains into the state at its start.
   void add_carry(const Argument& states, std::int64_t count, const Decay& decay, const Argument& initial) {
-    const std::int64_t groups = ceil_div(count, group);
+    const std::int64_t groups = ceil_div(count, scan_group);
     const auto launch = [&](const Argument& group_states, bool up) {
-      result_.launches.push_back({source_,
+      result_.launches.push_back({fmt::format(carry_kernel, filter_type()),
                                   "carry",
-                                  ceil_div(lanes() * groups, threads),
-                                  threads,
+                                  ceil_div(sequences() * groups, scan_threads),
+                                  scan_threads,
                                   0,
                                   {states, group_states, table_of(decay.rounded()), whole_number(count),
-                                   whole_number(lanes()), whole_number(up ? 1 : 0)}});
+                                   whole_number(sequences()), whole_number(up ? 1 : 0)}});
     };
     if (groups == 1) return launch(initial, false);
     const Argument group_states = allocate_states(groups);
     launch(group_states, true);
-    add_carry(group_states, groups, decay.repeated(group), initial);
+    add_carry(group_states, groups, decay.repeated(scan_group), initial);
     launch(group_states, false);
   }
 
-  const ScanStep& step_;
-  const Sections& sections_;
-  DType part_;
-  std::int64_t length_;
-  std::int64_t inner_;
-  std::int64_t outer_;
+  const Plan& plan_;
+  const FusedStep& step_;
+  const op::Scan& scan_;
+  Sizes sizes_;
+  Variable outer_, position_, inner_;
   std::size_t order_ = 0;
+  bool by_rows_ = false;
+  std::int64_t team_ = 1;
+  std::int64_t run_ = 0;
   std::int64_t segment_length_ = 0;
-  std::string source_;
   GeneratedStep result_;
 };
 
 }  // namespace
 
-GeneratedStep generate_scan(const Plan& plan, const ScanStep& step) { return ScanGenerator(plan, step).generate(); }
+const StepCode scan_step{
+    .fused = [](const Plan& plan, const FusedStep& step) { return ScanGenerator(plan, step).generate(); }};
 
 }  // namespace wavefuse::core

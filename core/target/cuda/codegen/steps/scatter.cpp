@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "codegen/source.hpp"
-#include "codegen/whole_array_steps.hpp"
+#include "target/cuda/codegen/source.hpp"
+#include "target/cuda/codegen/step_code.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -23,13 +23,11 @@ scatter(int pass, const {0}* values, const {1}* bins, {0}* output, i64 count, u6
 }}
 )";
 
-}  // namespace
-
-GeneratedStep generate_scatter(const Plan& plan, const ScatterStep& step) {
-  const DType dtype = plan.buffers[step.output.buffer].dtype;
+GeneratedStep generate_scatter(const Plan& plan, const OperationStep& step) {
+  const DType dtype = plan.buffers[step.outputs[0].buffer].dtype;
   const int parts = is_complex(dtype) ? 2 : 1;
-  const std::int64_t count = element_count(step.values.sizes);
-  const std::int64_t slots = element_count(step.output.sizes) * parts;
+  const std::int64_t count = element_count(step.inputs[0].sizes);
+  const std::int64_t slots = element_count(step.outputs[0].sizes) * parts;
 
   // What is cut off below the last limb, from all the values together, is less than a rounding of the largest.
   const auto count_bits = std::max<std::int64_t>(std::bit_width(static_cast<std::uint64_t>(count)), 24);
@@ -39,22 +37,26 @@ GeneratedStep generate_scatter(const Plan& plan, const ScatterStep& step) {
   const std::int64_t words = copies * limbs * slots;
 
   const std::string source = fmt::format(scatter_kernels, type_name(real_type(dtype)),
-                                         type_name(plan.buffers[step.bins.buffer].dtype), parts, limbs);
+                                         type_name(plan.buffers[step.inputs[1].buffer].dtype), parts, limbs);
   GeneratedStep result{{}, 8 * (words + slots)};
   for (const std::int64_t items : {words, count * parts, count * parts, slots}) {
     const std::int64_t blocks =
-        std::clamp<std::int64_t>(ceil_div(items, scatter_threads), 1, std::int64_t{16} * plan.limits.processors);
+        std::clamp<std::int64_t>(ceil_div(items, scatter_threads), 1, std::int64_t{16} * plan.target.processors);
     result.launches.push_back({source,
                                "scatter",
                                blocks,
                                scatter_threads,
                                0,
-                               {whole_number(std::ssize(result.launches)), argument::Address{step.values.buffer},
-                                argument::Address{step.bins.buffer}, argument::Address{step.output.buffer},
+                               {whole_number(std::ssize(result.launches)), argument::Address{step.inputs[0].buffer},
+                                argument::Address{step.inputs[1].buffer}, argument::Address{step.outputs[0].buffer},
                                 whole_number(count), argument::Scratch{0}, argument::Scratch{8 * words},
                                 whole_number(slots), whole_number(copies), whole_number(limb_bits)}});
   }
   return result;
 }
+
+}  // namespace
+
+const StepCode scatter_step{.on_buffers = generate_scatter};
 
 }  // namespace wavefuse::core

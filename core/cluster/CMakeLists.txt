@@ -1,0 +1,2 @@
+wavefuse_core_library(wavefuse_cluster wavefuse_exec wavefuse_split)
+wavefuse_add_folders(.)

@@ -1,0 +1,2 @@
+wavefuse_core_library(wavefuse_exec wavefuse_io wavefuse_passes wavefuse_codegen wavefuse_cache)
+target_compile_definitions(wavefuse_exec PRIVATE WAVEFUSE_CUDA_REMEDY="${WAVEFUSE_CUDA_REMEDY}")

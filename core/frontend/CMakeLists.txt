@@ -1,0 +1,1 @@
+wavefuse_add_folders(.)

@@ -1,1 +1,0 @@
-wavefuse_core_library(wavefuse_runtime wavefuse_registry wavefuse_split wavefuse_codegen wavefuse_cache Threads::Threads)

@@ -1,0 +1,1 @@
+wavefuse_core_library(wavefuse_stream wavefuse_cluster)

@@ -1,0 +1,70 @@
+#include "target/cuda/codegen/step_writer.hpp"
+
+#include "target/cuda/codegen/access.hpp"
+
+namespace wavefuse::core {
+
+StepWriter::StepWriter(const Plan& plan, const FusedStep& step, std::int64_t reach)
+    : ProgramWriter(plan, step.sink.buffer, false), step_(step) {
+  wide_loops_ = reach >= std::int64_t{1} << 30;
+  source_.line("using Int = {};", wide_loops_ ? "i64" : "int");
+}
+
+Work StepWriter::open_function(const std::string& name, const Variables& loops, const std::string& more,
+                               const Variables& own, const Indices& at) {
+  std::string parameters;
+  for (const Variable loop : loops) parameters += fmt::format("{}Int i{}", parameters.empty() ? "" : ", ", loop.id);
+  source_.open(fmt::format("const auto {} = [&]({}{})", name, parameters, more));
+  Work work;
+  for (std::size_t axis = 0; axis < own.size(); axis++) work.loops[own[axis].id] = at[axis];
+  return work;
+}
+
+void StepWriter::reader(const std::string& name, std::size_t input, const Variables& loops, const Indices& at) {
+  const Reading& reading = step_.inputs[input];
+  emit_program(reading.program, open_function(name, loops, "", reading.axes, at));
+  source_.line("return x{};", reading.value);
+  source_.close(1, ";");
+}
+
+void StepWriter::writer(const std::string& name, const Variables& loops, const Indices& at) {
+  const Sink& sink = step_.sink;
+  const Work work = open_function(name, loops, ", " + type_name(step_.dtype) + " value", sink.axes, at);
+  for (const Guard& guard : sink.guards)
+    source_.line("if (!({})) return;", within(work.bind(guard.index), guard.count));
+  emit_program(sink.program, work);
+  const Store& store = sink.stores.front();
+  source_.line("*{} = x{};", address(source_.buffer(sink.buffer, true), work.bind(store.offset)), store.value);
+  source_.close(1, ";");
+}
+
+Launch StepWriter::finish(const std::string& header, std::int64_t blocks, int threads, int resident,
+                          std::int64_t shared_bytes) && {
+  Launch launch = std::move(source_).finish(fmt::format("__launch_bounds__({}, {})", threads, resident));
+  launch.source = fmt::format("#include \"{}\"\n\n{}", header, launch.source);
+  launch.blocks = blocks;
+  launch.threads = threads;
+  launch.shared_bytes = shared_bytes;
+  return launch;
+}
+
+Range kept_range(const Sink& sink, int axis) {
+  Range kept{0, sink.axes[axis].extent};
+  for (const auto& [index, count] : sink.guards) {
+    const Index shift = Index(sink.axes[axis]) - index;
+    if (shift.is_constant()) kept = overlap(kept, {shift.constant(), shift.constant() + count});
+  }
+  return kept;
+}
+
+bool runs_along(const Plan& plan, const Reading& reading, int axis, int other) {
+  const std::optional<Access> load = main_load(plan, reading.program);
+  return !load || distance(load->offset, reading.axes[axis]) <= distance(load->offset, reading.axes[other]);
+}
+
+bool runs_along(const Sink& sink, int axis, int other) {
+  const Index& offset = sink.stores.front().offset;
+  return distance(offset, sink.axes[axis]) <= distance(offset, sink.axes[other]);
+}
+
+}  // namespace wavefuse::core

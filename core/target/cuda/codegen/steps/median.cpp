@@ -1,0 +1,48 @@
+// See device/median.cuh for the method.
+#include "ir/ops/median.hpp"
+
+#include <span>
+
+#include "target/cuda/codegen/source.hpp"
+#include "target/cuda/codegen/step_code.hpp"
+
+namespace wavefuse::core {
+namespace {
+
+constexpr int median_threads = 256;
+
+constexpr auto median_kernel = R"(#include "median.cuh"
+
+extern "C" __global__ void median(const {0}* values, {0}* results, i64 count, const i64* layout, i64 cells) {{
+  box_medians<{1}>(values, results, count, layout, cells);
+}}
+)";
+
+GeneratedStep generate_median(const Plan& plan, const OperationStep& step) {
+  const Sizes& box = step.op.as<op::Median>()->box;
+  const Operand& output = step.outputs[0];
+  const Sizes strides = dense_strides(step.inputs[0].sizes);
+  Sizes layout = output.sizes;
+  for (const Sizes& more : {strides, op::Median::cell_offsets(box, strides)})
+    layout.insert(layout.end(), more.begin(), more.end());
+  const auto bytes = std::as_bytes(std::span(layout));
+  const std::int64_t count = element_count(output.sizes);
+  return {{{fmt::format(median_kernel, type_name(plan.buffers[output.buffer].dtype), box.size()),
+            "median",
+            ceil_div(count, median_threads),
+            median_threads,
+            0,
+            {argument::Address{step.inputs[0].buffer}, argument::Address{output.buffer}, whole_number(count),
+             argument::Table{{bytes.begin(), bytes.end()}}, whole_number(element_count(box))}}}};
+}
+
+bool median_suits(const NodeView& view) {
+  const auto& median = *view.node.as<op::Median>();
+  return !median.is_small() && median.slides(view.node) && count_of(view.node) > 0;
+}
+
+}  // namespace
+
+const StepCode median_step{.on_buffers = generate_median, .suits = median_suits};
+
+}  // namespace wavefuse::core

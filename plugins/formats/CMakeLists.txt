@@ -1,0 +1,3 @@
+# For core/encoding, which is only headers.
+include_directories(${PROJECT_SOURCE_DIR}/core)
+wavefuse_add_folders(.)

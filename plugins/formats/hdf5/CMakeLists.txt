@@ -1,0 +1,15 @@
+wavefuse_optional_plugin(format_hdf5 hdf5)
+if(NOT TARGET wavefuse_format_hdf5)
+  return()
+endif()
+
+find_package(PkgConfig)
+pkg_check_modules(lzf QUIET IMPORTED_TARGET liblzf)
+if(lzf_FOUND)
+  target_link_libraries(wavefuse_format_hdf5 PRIVATE PkgConfig::lzf)
+  target_compile_definitions(wavefuse_format_hdf5 PRIVATE WAVEFUSE_HAS_LZF)
+  # HDF5 keeps the address of the filter.
+  target_link_options(wavefuse_format_hdf5 PRIVATE LINKER:-z,nodelete)
+else()
+  message(STATUS "Leaving out HDF5's LZF filter, which needs liblzf")
+endif()

@@ -1,1 +1,0 @@
-wavefuse_optional_plugin(format_mat matio)

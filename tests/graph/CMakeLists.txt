@@ -1,1 +1,0 @@
-wavefuse_test(graph_test wavefuse_plan)

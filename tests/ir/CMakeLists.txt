@@ -1,0 +1,1 @@
+wavefuse_test(ir_test wavefuse_ir)

@@ -1,0 +1,1 @@
+wavefuse_test(passes_test wavefuse_passes wavefuse_codegen)
