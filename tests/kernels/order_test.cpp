@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ir/ops/median.hpp"
+#include "ir/ops/window_sum.hpp"
 #include "kernels/harness.hpp"
 
 namespace wavefuse::core::test {
@@ -72,6 +73,24 @@ TEST_CASE("the median of a box is right whether it is small, slides or spans its
       medians.push_back(std::isnan(cells.back().real()) ? cells.back() : middle);
     }
     check_each_value(graph, input, medians);
+  }
+}
+
+TEST_CASE("a sliding sum takes the cells at its distances") {
+  for (const op::WindowSum& sum : std::vector<op::WindowSum>{{0, 0, 1}, {0, 3, 9}, {1, 0, 20}, {1, 7, 7}}) {
+    const Graph graph = graph_of([&](Builder& b) {
+      return b.apply(sum, {b.floating(b.input(DType::uint8, {150, 70}))});
+    });
+    const Values input = random_inputs(graph).front();
+    const std::int64_t stride = sum.axis == 0 ? 70 : 1;
+    const std::int64_t width = length_of(graph[graph.outputs[0]], 1);
+    Values sums(count_of(graph[graph.outputs[0]]));
+    for (std::int64_t i = 0; i < std::ssize(sums); i++) {
+      for (std::int64_t k = 0; k <= 2 * sum.reach; k++) {
+        if (std::abs(k - sum.reach) >= sum.nearest) sums[i] += input[i / width * 70 + i % width + k * stride];
+      }
+    }
+    check_each_value(graph, input, sums);
   }
 }
 

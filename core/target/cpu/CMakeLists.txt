@@ -7,7 +7,7 @@ add_subdirectory(fft/libraries)
 
 # Without these the compiler leaves the loops scalar. None of them changes a result.
 set_source_files_properties(strips/elementwise.cpp strips/blocks.cpp strips/strip_index.cpp steps/scan.cpp steps/sort.cpp
-                            steps/median.cpp steps/contract.cpp convolution/direct.cpp
+                            steps/median.cpp steps/window_sum.cpp steps/contract.cpp convolution/direct.cpp
                             convolution/resample.cpp PROPERTIES
                             COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 # Only processors that have these instructions are sent there.
