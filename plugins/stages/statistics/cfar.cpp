@@ -1,4 +1,5 @@
 #include "stages/common/shapes.hpp"
+#include "wavefuse/sdk/order.hpp"
 
 namespace wavefuse::plugins {
 
@@ -18,14 +19,14 @@ struct Cfar {
     double core_cells = 1;
     const Axes over = x.resolve(axes);
     for (std::size_t i = 0; i < over.size(); ++i) {
-      const int64_t inner = pick(guard, i, "guard");
-      const int64_t outer = inner + pick(train, i, "train");
-      if (ring) ring = window_sum(*ring, over[i], outer);
+      const int64_t inner = one_for_each(guard, over, i, "guard");
+      const int64_t outer = inner + one_for_each(train, over, i, "train");
+      if (ring) ring = wrapped_sum(*ring, over[i], outer);
       if (outer > inner) {
-        const Array sides = window_sum(core, over[i], outer, inner);
+        const Array sides = wrapped_sum(core, over[i], outer, inner + 1);
         ring = ring ? *ring + sides : sides;
       }
-      core = window_sum(core, over[i], inner);
+      core = wrapped_sum(core, over[i], inner);
       box_cells *= static_cast<double>(2 * outer + 1);
       core_cells *= static_cast<double>(2 * inner + 1);
     }
@@ -33,15 +34,8 @@ struct Cfar {
     return with_quantity(x / *ring * (box_cells - core_cells), x.quantity());
   }
 
-  int64_t pick(const Sizes& widths, std::size_t position, const char* name) const {
-    if (widths.size() != 1 && widths.size() != axes.size()) {
-      fail(text("'", name, "' needs one number, or one for each of the ", axes.size(), " axes"), "", name);
-    }
-    return widths[widths.size() == 1 ? 0 : position];
-  }
-
-  // The sum of the cells up to `reach` away, with indices that wrap. Those up to `gap` away are left out.
-  static Array window_sum(Array x, int axis, int64_t reach, optional<int64_t> gap = {}) {
+  // The sum of the cells from `nearest` to `reach` away, with indices that wrap.
+  static Array wrapped_sum(Array x, int axis, int64_t reach, int64_t nearest = 0) {
     const int64_t n = x.size(axis).value();
     if (n == 0) return x;
     const int64_t start = (n - reach % n) % n;
@@ -50,9 +44,7 @@ struct Cfar {
     Shape shape = x.shape();
     shape.insert(shape.begin() + axis, copies);
     const Array tiled = regroup(broadcast(regroup(x, axis, 1, {1, n}), shape), axis, 2, {copies * n});
-    Array cells = frame(slice(tiled, axis, start, length), axis, 2 * reach + 1, 1);
-    if (gap) cells = where(abs(index(cells, axis + 1) - reach) > *gap, cells, 0);
-    return with_axis(squeeze(sum(cells, {axis + 1}), {axis + 1}), axis, x.axis(axis));
+    return with_axis(window_sum(slice(tiled, axis, start, length), axis, nearest, reach), axis, x.axis(axis));
   }
 };
 WAVEFUSE_PLUGIN(stage<Cfar>("cfar"))

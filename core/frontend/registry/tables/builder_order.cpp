@@ -6,6 +6,7 @@
 #include "frontend/registry/tables/crossing.hpp"
 #include "ir/ops/median.hpp"
 #include "ir/ops/sort.hpp"
+#include "ir/ops/window_sum.hpp"
 
 namespace wavefuse::core::crossing {
 namespace {
@@ -38,12 +39,19 @@ wf_array medians(StageCall& call, wf_array x, const std::int64_t* lengths, std::
   return builder_of(call).apply(op::Median{{box.begin(), box.end()}}, {values});
 }
 
+wf_array window_sums(StageCall& call, wf_array x, std::int32_t axis, std::int64_t nearest, std::int64_t reach) {
+  Builder& builder = builder_of(call);
+  const NodeId values = builder.floating(real_operand(call, x, "a sliding sum"));
+  return builder.apply(op::WindowSum{builder.axis_of(values, axis), nearest, reach}, {values});
+}
+
 }  // namespace
 
 const wf_builder_order* order_table() {
   static constexpr wf_builder_order table{.size = sizeof table,
                                           .sort = Guarded<sorted>::run,
-                                          .median = Guarded<medians>::run};
+                                          .median = Guarded<medians>::run,
+                                          .window_sum = Guarded<window_sums>::run};
   return &table;
 }
 

@@ -30,4 +30,9 @@ inline Array median(Array x, const Sizes& box) {
   return detail::order(&wf_builder_order::median, x, box.data(), detail::count(box));
 }
 
+// For each place at least `reach` from both ends, the sum of the values from `nearest` to `reach` places away from it.
+inline Array window_sum(Array x, int axis, std::int64_t nearest, std::int64_t reach) {
+  return detail::order(&wf_builder_order::window_sum, x, axis, nearest, reach);
+}
+
 }  // namespace wavefuse::sdk
