@@ -42,6 +42,7 @@ enum class ScalarOp : std::uint8_t {
   log10,
   sin,
   cos,
+  erf,
   tan,
   asin,
   acos,
@@ -135,6 +136,7 @@ constexpr std::optional<ScalarFunction> function_numbered(int number) {
     WAVEFUSE_ROW(log10, 1, real, costly, no, std::log10(a));
     WAVEFUSE_ROW(sin, 1, real, costly, no, std::sin(a));
     WAVEFUSE_ROW(cos, 1, real, costly, no, std::cos(a));
+    WAVEFUSE_ROW(erf, 1, real, costly, yes, std::erf(a));
     WAVEFUSE_ROW(tan, 1, real, costly, yes, std::tan(a));
     WAVEFUSE_ROW(asin, 1, real, costly, yes, std::asin(a));
     WAVEFUSE_ROW(acos, 1, real, costly, yes, std::acos(a));
@@ -206,6 +208,7 @@ inline std::optional<Expression> argument_gradient(ScalarOp op, std::size_t posi
     case log10: return steep(g * std::numbers::log10e / x);
     case sin: return g * x.map(WF_MAP_COS);
     case cos: return -g * x.map(WF_MAP_SIN);
+    case erf: return g * (-x * x).map(WF_MAP_EXP) * (2 * std::numbers::inv_sqrtpi);
     case tan: return g * (y * y + 1);
     case asin: return steep(g / ((-x + 1) * (x + 1)).map(WF_MAP_SQRT));
     case acos: return steep(-g / ((-x + 1) * (x + 1)).map(WF_MAP_SQRT));

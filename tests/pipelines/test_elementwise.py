@@ -132,3 +132,9 @@ def test_mix_keeps_its_phase_over_a_long_signal(on_device):
     ones = {"generate": "1", "shape": [n], "rate": 2.4e6}
     tail = on_device.apply([{"mix": 987654.3}, {"slice": {"start": -100}}], ones)
     np.testing.assert_allclose(tail, np.exp(2j * np.pi * 987654.3 / 2.4e6 * np.arange(n - 100, n)), atol=1e-6)
+
+
+def test_erf(backend):
+    arrays = [noise((3, 101), dtype) for dtype in (np.float32, np.float64)]
+    backend.check(Case({"expr": "erf(_) + erf(0.5)"}, x, special.erf(wide(x)) + special.erf(0.5)) for x in arrays)
+    assert "erf needs real values" in backend.refusal([{"expr": "erf(_)"}], noise(3, np.complex64))

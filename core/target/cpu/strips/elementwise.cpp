@@ -22,6 +22,7 @@ WAVEFUSE_VECTOR_FORM(log, double)
 WAVEFUSE_VECTOR_FORM(log10, double)
 WAVEFUSE_VECTOR_FORM(sin, double)
 WAVEFUSE_VECTOR_FORM(cos, double)
+WAVEFUSE_VECTOR_FORM(erf, double)
 WAVEFUSE_VECTOR_FORM(tan, double)
 WAVEFUSE_VECTOR_FORM(asin, double)
 WAVEFUSE_VECTOR_FORM(acos, double)
@@ -194,6 +195,7 @@ ElementLoop real_loop(ScalarOp op) {
     case ScalarOp::log10: return over<T>([](T a) { return std::log10(a); });
     case ScalarOp::sin: return over<T>([](T a) { return std::sin(a); });
     case ScalarOp::cos: return over<T>([](T a) { return std::cos(a); });
+    case ScalarOp::erf: return costly_over<T>([](T a) { return std::erf(a); });
     case ScalarOp::tan: return costly_over<T>([](T a) { return std::tan(a); });
     case ScalarOp::asin: return costly_over<T>([](T a) { return std::asin(a); });
     case ScalarOp::acos: return costly_over<T>([](T a) { return std::acos(a); });

@@ -29,6 +29,7 @@ const char* pattern_of(ScalarOp op) {
     case ScalarOp::log10: return "log10({0})";
     case ScalarOp::sin: return "sin({0})";
     case ScalarOp::cos: return "cos({0})";
+    case ScalarOp::erf: return "erf({0})";
     case ScalarOp::tan: return "tan({0})";
     case ScalarOp::asin: return "asin({0})";
     case ScalarOp::acos: return "acos({0})";
