@@ -84,7 +84,7 @@ inline void atomicMax(unsigned* to, unsigned value) { *to = *to < value ? value 
   }
 // clang-format off
 MATH(fabs) MATH(sqrt) MATH(exp) MATH(log) MATH(log10) MATH(sin) MATH(cos) MATH(floor) MATH(rint) MATH(llrint)
-MATH(pow) MATH(fmod) MATH(atan2) MATH(hypot) MATH(fma) MATH(ldexp) MATH(copysign)
+MATH(pow) MATH(fmod) MATH(atan2) MATH(hypot) MATH(fma) MATH(ldexp) MATH(copysign) MATH(erf)
 MATH(tan) MATH(asin) MATH(acos) MATH(atan) MATH(sinh) MATH(cosh) MATH(tanh) MATH(log2) MATH(log1p) MATH(expm1)
 
 template <class T>

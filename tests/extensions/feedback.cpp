@@ -35,7 +35,7 @@ struct EveryFunction {
   auto step(auto z, auto& total, auto& level) const {
     const auto a = sin(real(z));
     const auto b = imag(z);
-    level = level * leak + tan(a) + asin(a) + acos(a) * atan(b) + sinh(a) * cosh(a) + tanh(b) + expm1(a) +
+    level = level * leak + tan(a) + asin(a) + acos(a) * atan(b) + sinh(a) * cosh(a) + tanh(b) + erf(b) + expm1(a) +
             log1p(abs(b)) + log2(2 + a) + log10(2 + a) + log(2 + a) + exp(a) + pow(2 + a, b) + atan2(a, b) +
             hypot(a, b) + b % 0.75 + floor(b) + round(b) + sign(b) + clip(b, -1, 1) + min(a, b) + max(a, b) +
             sqrt(abs2(b)) + angle(b) + isnan(b) + isfinite(b) + ((a < b && b <= 1) || !(a >= 0.5)) + (a > b) +

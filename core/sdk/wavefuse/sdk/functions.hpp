@@ -42,6 +42,7 @@ inline Array sinc(Array x) { return detail::function("sinc", {x}); }
 // The rest take real values only. The first two round to 16 bits, and give float32.
 inline Array float16(Array x) { return detail::function("float16", {x}); }
 inline Array bfloat16(Array x) { return detail::function("bfloat16", {x}); }
+inline Array erf(Array x) { return detail::function("erf", {x}); }
 inline Array clip(Array x, Array low, Array high) { return detail::function("clip", {x, low, high}); }
 
 }  // namespace wavefuse::sdk

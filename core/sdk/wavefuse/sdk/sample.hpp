@@ -33,7 +33,7 @@ struct Real {
   WAVEFUSE_OF_TWO(hypot, std::isnormal(a * a + b * b) ? std::sqrt(a * a + b * b) : std::hypot(a, b))
   WAVEFUSE_OF_ONE(abs2, a * a) WAVEFUSE_OF_ONE(angle, std::atan2(0.0, a)) WAVEFUSE_OF_ONE(round, std::nearbyint(a))
   WAVEFUSE_OF_ONE(conj, a) WAVEFUSE_OF_ONE(real, a) WAVEFUSE_OF_ONE(sign, a == 0 || std::isnan(a) ? a : std::copysign(1.0, a))
-  WAVEFUSE_STANDARD(abs) WAVEFUSE_STANDARD(sqrt) WAVEFUSE_STANDARD(floor)
+  WAVEFUSE_STANDARD(abs) WAVEFUSE_STANDARD(sqrt) WAVEFUSE_STANDARD(floor) WAVEFUSE_STANDARD(erf)
   WAVEFUSE_STANDARD(exp) WAVEFUSE_STANDARD(expm1)
   WAVEFUSE_STANDARD(log) WAVEFUSE_STANDARD(log2) WAVEFUSE_STANDARD(log10) WAVEFUSE_STANDARD(log1p)
   WAVEFUSE_STANDARD(sin) WAVEFUSE_STANDARD(cos) WAVEFUSE_STANDARD(tan)
