@@ -1,0 +1,78 @@
+"""matmul and einsum, against NumPy."""
+
+import numpy as np
+import pytest
+from support import Case, assert_close, noise, wide
+
+
+def test_matmul(backend):
+    shapes = [
+        ((7,), (7,)),
+        ((7,), (3, 7, 5)),
+        ((2, 5, 7), (7,)),
+        ((1, 1), (1, 4)),
+        ((5, 0), (0, 3)),
+        ((131, 67), (67, 41)),
+        ((2, 1, 37, 101), (3, 101, 29)),
+        ((9, 5003), (5003, 17)),
+    ]
+    dtypes = [(np.float32, np.float32), (np.complex64, np.float32), (np.float64, np.complex128)]
+    cases = []
+    for a_shape, b_shape in shapes:
+        for a_type, b_type in dtypes:
+            a, b = noise(a_shape, a_type) + 1, noise(b_shape, b_type, seed=1) + 1
+            cases.append(Case("matmul", (a, b), wide(a) @ wide(b)))
+    backend.check(cases)
+
+
+EINSUMS = [
+    ("bij,bjk->bik", (3, 50, 67), (3, 67, 41)),
+    ("bji,kj->kbi", (3, 67, 50), (41, 67)),
+    ("ij,jk", (5, 7), (7, 3)),
+    ("kA,Ab", (5, 7), (7, 3)),
+    ("ii", (5, 5)),
+    ("iji->ji", (5, 3, 5)),
+    ("iii->i", (4, 4, 4)),
+    ("ij->", (5, 3)),
+    ("i,j->ji", (5,), (3,)),
+    ("...ij, ...j -> ...i", (2, 1, 5, 3), (4, 3)),
+    ("i...,i...", (5, 2, 3), (5, 3)),
+    ("ijk,jl->il", (5, 3, 2), (1, 4)),
+    (",i->i", (), (4,)),
+    ("ab,bc,cd,d->a", (31, 37), (37, 41), (41, 43), (43,)),
+    ("aft,bft->abf", (9, 33, 101), (7, 33, 101)),
+]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.complex128])
+def test_einsum(backend, dtype):
+    cases = []
+    for subscripts, *shapes in EINSUMS:
+        arrays = tuple(np.asarray(noise(shape, dtype, seed) + dtype(1)) for seed, shape in enumerate(shapes))
+        cases.append(Case({"einsum": subscripts}, arrays, np.einsum(subscripts, *map(wide, arrays))))
+    backend.check(cases)
+
+
+def test_a_product_of_integers_streams_along_its_columns(on_device):
+    weights, x = noise((24, 16), np.complex64), noise((16, 9001), np.int16)
+    config = {"inputs": {"w": weights, "x": x}, "stages": [{"matmul": {"in": ["w", "x"]}}], "outputs": {"y": {}}}
+    for options in [], ["--chunk", 2000]:
+        assert_close(on_device.results(config, ["y"], *options)[0], wide(weights) @ x)
+
+
+@pytest.mark.parametrize(
+    ("stage", "message"),
+    [
+        ({"matmul": {}}, "as many columns"),
+        ({"einsum": {"subscripts": "ij->i"}}, "for 1 inputs, but there are 2"),
+        ({"einsum": {"subscripts": "ijk,ij"}}, "'ijk' does not fit"),
+        ({"einsum": {"subscripts": "ij,ij->k"}}, "'k' is in no input"),
+        ({"einsum": {"subscripts": "ij,ij->ii"}}, "has 'i' twice"),
+        ({"einsum": {"subscripts": "i1,ij"}}, "subscripts hold letters"),
+        ({"einsum": {"subscripts": "ii,ij"}}, "unequal lengths"),
+        ({"einsum": {"subscripts": "...j,ij->j"}}, "needs a '...'"),
+        ({"einsum": {"subscripts": "ij,jk"}}, "do not broadcast"),
+    ],
+)
+def test_wrong_products_are_refused(wavefuse, stage, message):
+    assert message in wavefuse.refusal([{**stage, "in": ["x", "y"]}], noise((3, 5)), noise((3, 5)))
