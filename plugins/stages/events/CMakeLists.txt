@@ -1,0 +1,1 @@
+wavefuse_builtin_plugin(stages_events)
