@@ -1,0 +1,1 @@
+wavefuse_optional_plugin(format_soapy SoapySDR)

@@ -1,0 +1,1 @@
+wavefuse_builtin_plugin(format_sockets Threads::Threads)

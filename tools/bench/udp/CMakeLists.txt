@@ -1,0 +1,1 @@
+add_executable(wavefuse_bench_udp main.cpp)
