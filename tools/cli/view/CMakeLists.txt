@@ -1,0 +1,31 @@
+# The server of `run --view`: a module, so that no other run loads its library.
+find_path(CIVETWEB_INCLUDE_DIR civetweb.h)
+find_library(CIVETWEB_LIBRARY civetweb)
+if(NOT CIVETWEB_INCLUDE_DIR OR NOT CIVETWEB_LIBRARY)
+  message(STATUS "Leaving out --view, which needs civetweb")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(wavefuse_view MODULE ${sources})
+target_include_directories(wavefuse_view PRIVATE .. ${CIVETWEB_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(wavefuse_view PRIVATE wavefuse fmt::fmt nlohmann_json::nlohmann_json ${CIVETWEB_LIBRARY})
+target_compile_options(wavefuse_view PRIVATE -Og)
+set_target_properties(wavefuse_view PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 INSTALL_RPATH "$ORIGIN/.."
+                                               LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/wavefuse)
+add_dependencies(wavefuse_cli wavefuse_view)
+install(TARGETS wavefuse_view LIBRARY DESTINATION lib/wavefuse)
+
+# The page, with its style and scripts in it, as a string literal.
+set(scripts plot spectrum signals main)
+list(TRANSFORM scripts REPLACE ".+" "page/\\0.js")
+set(script "")
+foreach(file IN LISTS scripts)
+  file(READ ${file} text)
+  string(APPEND script "${text}")
+endforeach()
+file(READ page/page.css style)
+file(READ page/page.html page)
+string(CONFIGURE "${page}" page @ONLY)
+file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts} page/page.css page/page.html)
