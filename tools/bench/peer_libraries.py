@@ -1,0 +1,119 @@
+"""CuPy, PyTorch and JAX behind one face, so that a script is written once for all three. TF32 is off."""
+
+from __future__ import annotations
+
+import importlib
+import math
+import os
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+Array = Any
+Function = Callable[..., Array]
+
+
+class CuPy:
+    name = "CuPy"
+
+    def __init__(self) -> None:
+        self.xp: Any = importlib.import_module("cupy")
+        self.signal: Any = importlib.import_module("cupyx.scipy.signal")
+
+    def take(self, x: Array) -> Array:
+        """One of CuPy's arrays as its own."""
+        return x
+
+    def prepare(self, function: Function) -> Function:
+        return function
+
+    def wait(self, result: Array) -> None:
+        self.xp.cuda.Device().synchronize()
+
+    def frames(self, x: Array, size: int, hop: int) -> Array:
+        count = (x.shape[-1] - size) // hop + 1
+        strides = (*x.strides[:-1], hop * x.strides[-1], x.strides[-1])
+        return self.xp.lib.stride_tricks.as_strided(x, (*x.shape[:-1], count, size), strides)
+
+    def convolvers(self, axes: Sequence[int], taps: int) -> list[Function]:
+        """Ways to take the middle part of a convolution with taps of the same rank."""
+        direct = [partial(self.signal.convolve, mode="same", method="direct")] if taps <= 128 else []
+        return [partial(self.signal.fftconvolve, mode="same", axes=tuple(axes)), *direct]
+
+
+class PyTorch(CuPy):
+    name = "PyTorch"
+
+    def __init__(self) -> None:
+        self.xp = importlib.import_module("torch")
+        self.xp.backends.cuda.matmul.allow_tf32 = self.xp.backends.cudnn.allow_tf32 = False
+
+    def take(self, x: Array) -> Array:
+        return self.xp.from_dlpack(x)
+
+    def wait(self, result: Array) -> None:
+        self.xp.cuda.synchronize()
+
+    def frames(self, x: Array, size: int, hop: int) -> Array:
+        return x.unfold(-1, size, hop)
+
+    def convolvers(self, axes: Sequence[int], taps: int) -> list[Function]:
+        def direct(x: Array, h: Array) -> Array:
+            kernel = h.flip(*axes).reshape(1, 1, *h.shape[-len(axes) :]).to(x.dtype)
+            convolve = getattr(self.xp.nn.functional, f"conv{len(axes)}d")
+            return convolve(x.reshape(-1, 1, *x.shape[-len(axes) :]), kernel, padding="same").reshape(x.shape)
+
+        return [direct] if taps <= 128 and list(axes) == list(range(-len(axes), 0)) else []
+
+
+class Jax(CuPy):
+    name = "JAX"
+
+    def __init__(self) -> None:
+        os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+        self.jax: Any = importlib.import_module("jax")
+        self.jax.config.update("jax_default_matmul_precision", "highest")
+        self.jax.config.update("jax_enable_x64", True)
+        self.xp = self.jax.numpy
+
+    def take(self, x: Array) -> Array:
+        return self.xp.from_dlpack(x)
+
+    def prepare(self, function: Function) -> Function:
+        compiled: Function = self.jax.jit(function)
+        return compiled
+
+    def wait(self, result: Array) -> None:
+        self.jax.block_until_ready(result)
+
+    def frames(self, x: Array, size: int, hop: int) -> Array:
+        return x[..., self.xp.arange(0, x.shape[-1] - size + 1, hop)[:, None] + self.xp.arange(size)]
+
+    def convolvers(self, axes: Sequence[int], taps: int) -> list[Function]:
+        def by_transforms(x: Array, h: Array) -> Array:
+            """It wants taps for each row, so it is mapped over the other axes."""
+            convolve = partial(self.jax.scipy.signal.fftconvolve, mode="same")
+            kernel = h.reshape([h.shape[axis] for axis in axes])
+            last = tuple(range(-len(axes), 0))
+            rows = self.xp.moveaxis(x, axes, last)
+            result = self.jax.vmap(convolve, (0, None))(rows.reshape(-1, *rows.shape[-len(axes) :]), kernel)
+            return self.xp.moveaxis(result.reshape(rows.shape), last, axes)
+
+        return [by_transforms]
+
+
+def median_ms(call: Callable[[], Array], wait: Callable[[Array], None]) -> float:
+    """Of five bursts of queued calls, each of a few milliseconds."""
+
+    def burst(count: int) -> float:
+        start = time.perf_counter()
+        for _ in range(count):
+            result = call()
+        wait(result)
+        return 1000 * (time.perf_counter() - start) / count
+
+    burst(3)
+    count = min(math.ceil(8 / burst(2)), 50)
+    return statistics.median(burst(count) for _ in range(5))
