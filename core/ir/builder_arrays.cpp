@@ -1,5 +1,6 @@
 // The builder's calls on whole arrays. They resolve axes and promote types, and leave the rest to the operation.
 #include <algorithm>
+#include <numeric>
 
 #include "ir/builder.hpp"
 #include "ir/ops/argmax.hpp"
@@ -109,7 +110,12 @@ NodeId Builder::argmax(NodeId x, const Axes& axes) {
   const Axes resolved = axes_of(x, axes);
   Extent count = 1;
   for (const int axis : resolved) count = count * graph_[x].shape[axis];
-  return cast(result(apply(op::Argmax{ascending(resolved), count}, {x, places(x, resolved)}), 0), DType::int64);
+  const Axes sorted = ascending(resolved);
+  Axes order(graph_[x].rank());
+  std::iota(order.begin(), order.end(), 0);
+  for (std::size_t i = 0; i < sorted.size(); i++) order[sorted[i]] = resolved[i];
+  if (sorted != resolved) x = transpose(x, order);
+  return cast(result(apply(op::Argmax{sorted, count}, {x, places(x, sorted)}), 0), DType::int64);
 }
 
 NodeId Builder::scan(NodeId x, int axis, const std::vector<std::array<double, 6>>& sections) {

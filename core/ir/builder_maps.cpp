@@ -152,10 +152,20 @@ class Elementwise {
     return join(multiply(sin, cosh), multiply(cos, sinh));
   }
 
+  // Whether it is a literal such as 2j, scaled by real values. Its real part is then 0, unless the other is not finite.
+  bool is_imaginary(NodeId z) const {
+    const Node& node = builder_[z];
+    if (const auto* literal = node.as<op::Scalar>()) return literal->value.real() == 0;
+    const auto* map = node.as<op::Map>();
+    if (map == nullptr) return false;
+    const bool scales = (map->op == ScalarOp::multiply || map->op == ScalarOp::divide) && !complex(node.args[1]);
+    return (scales || map->op == ScalarOp::negate || map->op == ScalarOp::cast) && is_imaginary(node.args[0]);
+  }
+
   NodeId complex_exp(NodeId z) {
     const NodeId angle = imag(z);
-    return multiply(join(apply(ScalarOp::cos, {angle}), apply(ScalarOp::sin, {angle})),
-                    apply(ScalarOp::exp, {real(z)}));
+    const NodeId turn = join(apply(ScalarOp::cos, {angle}), apply(ScalarOp::sin, {angle}));
+    return is_imaginary(z) ? turn : multiply(turn, apply(ScalarOp::exp, {real(z)}));
   }
 
   NodeId complex_unary(int op, NodeId z) {

@@ -218,6 +218,19 @@ Index substitute(const Index& index, Variable variable, const Index& replacement
   });
 }
 
+Index bound(const Index& index, const std::map<int, Index>& values) {
+  return substitute(index, [&](const Atom& atom) {
+    const auto value = atom.kind == Kind::variable ? values.find(atom.id) : values.end();
+    return value == values.end() ? Index(Term{atom}) : value->second;
+  });
+}
+
+bool is_static(const Index& index) {
+  bool fixed = true;
+  for_each_atom(index, [&](const Atom& atom) { fixed = fixed && atom.kind != Kind::value; });
+  return fixed;
+}
+
 void for_each_atom(const Index& index, const std::function<void(const Atom&)>& visit) {
   for (const Term& term : index.terms()) {
     visit(term.atom);

@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -86,6 +87,10 @@ using Indices = std::vector<Index>;
 // Replaces each variable and value atom, and simplifies.
 Index substitute(const Index& index, const std::function<Index(const Atom&)>& replacement);
 Index substitute(const Index& index, Variable variable, const Index& replacement);
+// Replaces the variables that have these ids, all at once.
+Index bound(const Index& index, const std::map<int, Index>& values);
+// Whether no instruction's value goes into it.
+bool is_static(const Index& index);
 // Visits every atom, nested ones too.
 void for_each_atom(const Index& index, const std::function<void(const Atom&)>& visit);
 int atom_count(const Index& index);

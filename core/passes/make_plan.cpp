@@ -11,7 +11,6 @@ namespace {
 struct Setting {
   const Target& target;
   const PlanOptions& options;
-  bool merges_phases = true;
 
   Transforms transforms() const { return options.fuse ? options.transforms : Transforms::library; }
 };
@@ -31,8 +30,7 @@ Graph for_target(const Graph& graph, const Setting& setting) {
 }
 
 constexpr std::array passes{
-    Pass{"merge_equal",
-         [](const Graph& graph, const Setting& setting) { return merge_equal(graph, setting.merges_phases); }},
+    Pass{"merge_equal", anywhere<merge_equal>},
     Pass{"shape_loops", [](const Graph& graph,
                            const Setting& setting) { return shape_loops(graph, setting.target, setting.options); }},
     Pass{"lower_operations", for_target<lower_operations>},
@@ -73,9 +71,28 @@ Graph run_passes(Graph graph, const Setting& setting, std::string_view last = pa
   return graph;
 }
 
+// As the bytes that could pass through memory in the same time.
+double cost_of(const Plan& plan) {
+  double bytes = 0;
+  for (const Step& step : plan.steps) {
+    for (const auto& buffers : {buffers_read(step), buffers_written(step)}) {
+      for (const BufferId id : buffers) bytes += static_cast<double>(plan.buffers[id].bytes());
+    }
+    if (const auto* kernel = std::get_if<Kernel>(&step.work))
+      bytes += plan.target.transforms.cost * static_cast<double>(transformed_bytes(*kernel));
+  }
+  return bytes;
+}
+
 Plan plan_whole(const Graph& graph, const Setting& setting) {
   const Graph lowered = run_passes(graph, setting);
-  Plan plan = schedule(lowered, fuse(lowered, setting.target), setting.target, setting.options);
+  const Fusion fusion = fuse(lowered, setting.target);
+  Plan plan = schedule(lowered, fusion, setting.target, setting.options);
+  // A phase that two kernels share goes through memory, which can cost more than computing it in each.
+  if (const auto copied = setting.options.fuse ? copy_shared_phases(lowered, fusion) : std::nullopt) {
+    Plan apart = schedule(*copied, fuse(*copied, setting.target), setting.target, setting.options);
+    if (cost_of(apart) < cost_of(plan)) plan = std::move(apart);
+  }
   lay_out_memory(plan);
   for (Step& step : plan.steps) {
     if (const auto* fft = std::get_if<LibraryFft>(&step.work))
@@ -84,27 +101,11 @@ Plan plan_whole(const Graph& graph, const Setting& setting) {
   return plan;
 }
 
-std::int64_t traffic_bytes(const Plan& plan) {
-  std::int64_t bytes = 0;
-  for (const Step& step : plan.steps) {
-    for (const auto& buffers : {buffers_read(step), buffers_written(step)}) {
-      for (const BufferId id : buffers) bytes += plan.buffers[id].bytes();
-    }
-  }
-  return bytes;
-}
-
 }  // namespace
 
 Plan make_plan(const Graph& graph, const Target& target, const PlanOptions& options) {
-  Setting setting{target, options};
+  const Setting setting{target, options};
   Plan plan = plan_whole(graph, setting);
-  // A transform that two kernels share goes through memory, which can cost more than computing it in each.
-  if (options.fuse && repeats_a_phase(graph)) {
-    Plan apart = plan_whole(graph, {target, options, false});
-    setting.merges_phases = traffic_bytes(plan) <= traffic_bytes(apart);
-    if (!setting.merges_phases) plan = std::move(apart);
-  }
   if (!target.repeats_steps_on_tiles || !options.fuse || !options.tiles || plan.steps.size() < 2) return plan;
   if (auto tile = tile_for_cache(shape_loops(graph, target, options), target)) {
     plan = plan_whole(tile->first, setting);

@@ -7,13 +7,12 @@ namespace wavefuse::core {
 namespace {
 
 // For each node, the first that computes the same.
-std::vector<NodeId> find_first_equals(const Graph& graph, bool phases_too) {
+std::vector<NodeId> find_first_equals(const Graph& graph) {
   std::vector<NodeId> first(graph.nodes.size());
   std::unordered_map<std::string, std::vector<NodeId>> candidates;
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
     const Node& node = graph[id];
     first[id] = id;
-    if (is_phase(node) && !phases_too) continue;
     std::string key = std::string(node.op->traits.name) + node.op->attributes() + describe(node);
     for (const NodeId arg : node.args) key += " %" + std::to_string(first[arg]);
     std::vector<NodeId>& earlier = candidates[key];
@@ -29,18 +28,8 @@ std::vector<NodeId> find_first_equals(const Graph& graph, bool phases_too) {
 
 }  // namespace
 
-bool repeats_a_phase(const Graph& graph) {
-  if (std::ranges::count_if(graph.nodes, is_phase) < 2) return false;
-  const std::vector<NodeId> first = find_first_equals(graph, true);
-  const std::vector<bool> constant = find_constants(graph);
-  for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
-    if (first[id] != id && is_phase(graph[id]) && !constant[id]) return true;
-  }
-  return false;
-}
-
-Graph merge_equal(const Graph& graph, bool phases_too) {
-  const std::vector<NodeId> first = find_first_equals(graph, phases_too);
+Graph merge_equal(const Graph& graph) {
+  const std::vector<NodeId> first = find_first_equals(graph);
   const std::vector<bool> constant = find_constants(graph);
   std::unordered_map<NodeId, NodeId> kept;
   return rewrite(graph, [&](Builder& builder, Node node, NodeId id) {

@@ -19,9 +19,8 @@ inline bool is_fused_step(const Graph& graph, const Node& node, const Target& ta
   return is_opaque(node) && target.support({graph, node}) == StepSupport::fused;
 }
 
-// Computes only once what is written twice. Transforms and reductions may be left apart.
-Graph merge_equal(const Graph& graph, bool phases_too);
-bool repeats_a_phase(const Graph& graph);
+// Computes only once what is written twice.
+Graph merge_equal(const Graph& graph);
 // Chooses how each loop runs: within one kernel, written out, or as a plan of its own for one round or a few.
 Graph shape_loops(const Graph& graph, const Target& target, const PlanOptions& options);
 // Afterwards each compound operation is one that the target runs as a step.
@@ -58,7 +57,10 @@ struct Fusion {
   std::map<NodeId, Draft> drafts;    // for each stored node that a kernel computes
   std::map<NodeId, StepTail> tails;  // for each that a fused step does
 };
+inline constexpr const char* shared_reason = "its result is used by more than one kernel";
 Fusion fuse(const Graph& graph, const Target& target);
+// Gives each kernel its own copy of the phases that it shares with a few others. None if there are no such phases.
+std::optional<Graph> copy_shared_phases(const Graph& graph, const Fusion& fusion);
 
 // Gives each stored node a buffer and a step.
 Plan schedule(const Graph& graph, const Fusion& fusion, const Target& target, const PlanOptions& options);
@@ -66,6 +68,8 @@ Plan schedule(const Graph& graph, const Fusion& fusion, const Target& target, co
 Plan plan_body(const Graph& graph, Graph body, const Target& target, const PlanOptions& options);
 // Gives the plan's one kernel that many rounds, if each row of its output needs only that row of its first input.
 bool repeat_in_kernel(Plan& plan, std::int64_t rounds);
+// Writes out each reduction of a few terms where it is read, so that its results do not pass through a phase.
+void inline_short_reductions(Kernel& kernel, std::int64_t most_terms);
 // Rewrites a kernel's sink to take the last transform's results from registers, where it can.
 void align_sink(Kernel& kernel);
 // Places buffers: in place of one that dies, in an output that is not written yet, or in the arena.

@@ -85,4 +85,13 @@ std::int64_t on_chip_bytes(const Kernel& kernel) {
   return tile_count * tile_bytes + reduced_bytes;
 }
 
+std::int64_t transformed_bytes(const Kernel& kernel) {
+  std::int64_t bytes = 0;
+  for (const Phase& phase : kernel.phases) {
+    if (std::holds_alternative<Transform>(phase.work))
+      bytes += point_count(phase.axes) * size_of(phase.program[phase.value].dtype);
+  }
+  return bytes * point_count(kernel.batch) * (kernel.accumulation ? kernel.accumulation->serial.extent : 1);
+}
+
 }  // namespace wavefuse::core

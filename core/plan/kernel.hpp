@@ -139,5 +139,7 @@ bool has_transform(const Kernel& kernel);
 std::vector<int> assign_tiles(const Kernel& kernel);
 // What one batch row holds on chip.
 std::int64_t on_chip_bytes(const Kernel& kernel);
+// What all of its transforms take in, over all rows.
+std::int64_t transformed_bytes(const Kernel& kernel);
 
 }  // namespace wavefuse::core

@@ -28,6 +28,7 @@ struct LibraryCosts {
 };
 
 struct TransformAbilities {
+  double cost;  // of one on chip, in passes of its points through memory
   // The largest prime factor of a phase's length. None means that a phase takes any length that fits, and real input.
   std::optional<std::int64_t> largest_radix;
   // Rows that pass between two kernels are padded to the first of these, in bytes, that adds little.
@@ -73,6 +74,7 @@ struct Target {
   std::int64_t reduction_lanes_per_processor = 0;
   bool repeats_steps_on_tiles = false;  // see Tiles
   bool stores_from_registers = false;   // a sink that reads a transform in its own order saves an exchange
+  std::int64_t most_terms_in_line = 0;  // of a reduction that is quicker written out
   std::int64_t least_contraction = 0;   // the fewest products that are worth a matrix product
   std::int64_t loop_points = 0;         // how many a kernel's rounds may add up to, before a run can be cancelled
   std::int64_t least_serial_rows = 0;   // a recurrence with fewer is quicker on the host

@@ -92,6 +92,7 @@ class Emulated final : public Executable {
           return reinterpret_cast<std::uintptr_t>(address(buffer.buffer, bindings));
         },
         [&](const argument::Scratch& part) -> std::uint64_t { return scratch.span().address() + part.offset; },
+        [](argument::FirstBlock) -> std::uint64_t { return 0; },
         [](const argument::Table& table) -> std::uint64_t {
           return reinterpret_cast<std::uintptr_t>(table.data.data());
         }};

@@ -5,6 +5,7 @@
 #define __global__
 #define __shared__
 #define __forceinline__ inline
+#define __noinline__
 #define __launch_bounds__(...)
 #define __builtin_assume(condition) ((condition) ? void() : __builtin_trap())
 #define memcpy __builtin_memcpy
@@ -84,7 +85,7 @@ inline void atomicMax(unsigned* to, unsigned value) { *to = *to < value ? value 
   }
 // clang-format off
 MATH(fabs) MATH(sqrt) MATH(exp) MATH(log) MATH(log10) MATH(sin) MATH(cos) MATH(floor) MATH(rint) MATH(llrint)
-MATH(pow) MATH(fmod) MATH(atan2) MATH(hypot) MATH(fma) MATH(ldexp) MATH(copysign) MATH(erf)
+MATH(pow) MATH(fmod) MATH(atan2) MATH(hypot) MATH(fma) MATH(ldexp) MATH(copysign) MATH(erf) MATH(fmin) MATH(fmax)
 MATH(tan) MATH(asin) MATH(acos) MATH(atan) MATH(sinh) MATH(cosh) MATH(tanh) MATH(log2) MATH(log1p) MATH(expm1)
 
 template <class T>
@@ -92,8 +93,8 @@ void sincospi(T x, T* sine, T* cosine) {
   *sine = __builtin_sinl(x * 3.14159265358979323846264L);
   *cosine = __builtin_cosl(x * 3.14159265358979323846264L);
 }
+inline void sincos(double x, double* sine, double* cosine) { __builtin_sincos(x, sine, cosine); }
 // clang-format on
-#define sincospif sincospi
 
 // Calls a kernel whose arguments lie in slots of 8 bytes.
 template <class... Parameters>

@@ -4,6 +4,7 @@
 
 #include "kernels/graphs.hpp"
 #include "target/cuda/codegen/generate.hpp"
+#include "target/cuda/codegen/slabs.hpp"
 
 namespace wavefuse::core::test {
 namespace {
@@ -44,6 +45,37 @@ TEST_CASE("overlap-save is one kernel") {
         {1});
 }
 
+// Frames, their filtered spectra, and the sum of the overlapping parts.
+Graph overlap_add_graph(const Sizes& sizes, std::int64_t hop, std::int64_t parts, DType dtype) {
+  return graph_of([&](Builder& b) {
+    const bool real = !is_complex(dtype);
+    const NodeId x = b.input(dtype, shape_of(sizes));
+    const NodeId frames = windowed(b, b.frame(b.pad(x, 1, hop, hop), 1, hop * parts, hop));
+    const NodeId bins = b.fft(frames, real ? FftKind::real_forward : FftKind::forward, {2});
+    const NodeId gated = times(b, bins, b.map(WF_MAP_COS, {b.map(WF_MAP_DIVIDE, {b.map(WF_MAP_ABS, {bins}), b.length(hop)})}));
+    const NodeId back = b.fft(gated, real ? FftKind::real_inverse : FftKind::inverse, {2}, hop * parts);
+    const NodeId squares = b.frame(b.pad(back, 1, parts - 1, parts - 1), 1, parts, 1);
+    const NodeId pieces = b.reshape(squares, {sizes[0], -1, parts * parts, hop});
+    return b.reshape(b.reduce(b.slice(pieces, 2, parts - 1, parts, parts - 1), ReduceOp::sum, {2}), {sizes[0], -1});
+  });
+}
+
+TEST_CASE("overlap-add joins the kernel of its transforms, however many frames there are") {
+  check(overlap_add_graph({2, 40000}, 64, 4, DType::float32), {1});
+  check(overlap_add_graph({1, 33333}, 50, 3, DType::float64), {1});
+  check(overlap_add_graph({3, 20011}, 48, 2, DType::complex64), {1});
+}
+
+TEST_CASE("a transform that two kernels need is computed in each, if that is cheaper than storing it") {
+  const Graph graph = graph_of([](Builder& b) {
+    const NodeId bins = spectrum(b, {40, 256}, {1});
+    b.output(b.reduce(b.map(WF_MAP_ABS2, {bins}), ReduceOp::max, {1}));
+    return b.fft(windowed(b, bins), FftKind::inverse, {1});
+  });
+  check(graph, {2});
+  CHECK(make_plan(graph, typical_gpu("sm_90")).arena_bytes == 0);
+}
+
 TEST_CASE("transforms over different axes, or of different inputs, share a kernel") {
   check(graph_of([](Builder& b) {
           return b.fft(windowed(b, spectrum(b, {3, 32, 24}, {1})), FftKind::inverse, {2});
@@ -81,6 +113,23 @@ TEST_CASE("a batch of several passes runs in tiles, of which the last overlaps i
   check(filter_graph({66, 2053}, {1}, DType::float32, true), {.arch = "sm_75", .skew = 1, .cache_bytes = 270000});
 }
 
+std::vector<SlabRun> slab_runs_of(const Plan& plan) {
+  std::vector<std::optional<GeneratedStep>> code;
+  for (const Step& step : plan.steps) code.push_back(generate(plan, step));
+  return find_slab_runs(plan, code);
+}
+
+TEST_CASE("the passes along each plane of a volume run slab by slab, and no others") {
+  const auto steps_in_slabs = [](const Graph& graph) {
+    std::vector<std::size_t> steps;
+    for (const SlabRun& run : slab_runs_of(make_plan(graph, typical_gpu("sm_90")))) steps.insert(steps.end(), {run.first, run.end});
+    return steps;
+  };
+  CHECK(steps_in_slabs(filter_graph({4, 256, 256, 256}, {1, 2, 3})) == std::vector<std::size_t>{0, 2, 3, 5});
+  CHECK(steps_in_slabs(filter_graph({768, 512, 1024}, {0, 1, 2}, DType::float32, true)) == std::vector<std::size_t>{0, 2, 3, 5});
+  CHECK(steps_in_slabs(filter_graph({4096, 4096}, {0, 1})).empty());
+}
+
 TEST_CASE("reductions along any axes") {
   const std::vector<std::pair<Shape, Axes>> cases{{{100003}, {0}},      {{7, 1000}, {1}},  {{1001, 3}, {1}},
                                                   {{1003, 37}, {0}},    {{20001, 2}, {0}}, {{5, 6, 7, 8}, {0, 2}},
@@ -94,6 +143,8 @@ TEST_CASE("reductions along any axes") {
     }));
   }
   check(graph_of([](Builder& b) { return b.argmax(b.input(DType::int16, {3, 50, 70}), {1, 2}); }));
+  // With ties, of which the first in the order of the listed axes wins.
+  check(graph_of([](Builder& b) { return b.argmax(b.input(DType::int8, {3, 50, 70}), {2, 1}); }));
 }
 
 TEST_CASE("views and maps are one kernel") {

@@ -47,6 +47,9 @@ TEST_CASE("scans match the difference equation") {
   for (const Case& each : std::vector<Case>{{{1}, 0, DType::float32, ringing},
                                             {{140001}, 0, DType::float32, ringing},
                                             {{3, 5003}, 1, DType::complex64, ringing},
+{{2, 140001, 3}, 1, DType::float32, running_sum},
+{{1100003}, 0, DType::complex128, {{0.2, 0.4, 0.2, 1, -0.5, 0.3}}},
+{{4300001}, 0, DType::float32, {{1, 0, 0, 1, -0.9999999, 0}}},
                                             {{2, 2500, 3}, 1, DType::float64, ringing},
                                             {{70, 37}, 0, DType::complex128, running_sum},
                                             {{300, 40}, 0, DType::float32, ringing},
@@ -101,13 +104,15 @@ TEST_CASE("an unstable filter stays at zero until its input starts") {
 }
 
 TEST_CASE("a scan starts from its carried state, and leaves the one at its checkpoint") {
-  for (const std::int64_t length : {20, 3001}) {
+  for (const auto& each : {std::pair(20, ringing), {3001, ringing}, {40001, running_sum}}) {
+    const std::int64_t length = each.first;
+    const Sections& sections = each.second;
     const std::int64_t checkpoint = length - 7;
     const Graph graph = graph_of([&](Builder& b) {
       const NodeId x = b.input(DType::complex128, {length});
-      op::Scan scan = *b[b.scan(x, 0, ringing)].as<op::Scan>();
+      op::Scan scan = *b[b.scan(x, 0, sections)].as<op::Scan>();
       scan.checkpoint = checkpoint;
-      const NodeId state = b.state(b.zeros(DType::float64, {12}), false);
+      const NodeId state = b.state(b.zeros(DType::float64, {4 * std::ssize(sections)}), false);
       const std::vector<NodeId> results = b.results(b.apply(scan, {x, state}));
       b.carry(state, results[1]);
       return results[0];
@@ -115,11 +120,11 @@ TEST_CASE("a scan starts from its carried state, and leaves the one at its check
     const Values x = random_inputs(graph).front();
     Values twice(x.begin(), x.begin() + checkpoint);
     twice.insert(twice.end(), x.begin(), x.end());
-    twice = filtered(twice, {std::ssize(twice)}, 0, ringing);
+    twice = filtered(twice, {std::ssize(twice)}, 0, sections);
 
     for (const std::unique_ptr<Device>& device : devices()) {
       std::vector<std::byte> bytes = encode(x, DType::complex128);
-      const std::vector<std::byte> zeros(96);
+      const std::vector<std::byte> zeros(32 * sections.size());
       const auto input = device->allocate(bytes.size());
       const auto state = device->allocate(zeros.size());
       const auto output = device->allocate(bytes.size());

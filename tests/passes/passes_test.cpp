@@ -44,7 +44,7 @@ TEST_CASE_FIXTURE(Example, "merge_equal computes a repeated value once") {
   const auto root = [&] { return b.map(WF_MAP_SQRT, {b.roll(x, 0, 2)}); };
   const NodeId first = root();
   const NodeId twice = add(first, root());
-  CHECK(text(merge_equal(giving(add(twice, b.roll(x, 0, 3))), true)) == R"(
+  CHECK(text(merge_equal(giving(add(twice, b.roll(x, 0, 3))))) == R"(
 %0 = input() slot=0 : float32[5]
 %1 = roll(%0) axis=0 shift=2 : float32[5]
 %2 = map(%1) op=sqrt : float32[5]
@@ -61,7 +61,7 @@ TEST_CASE_FIXTURE(Example, "merge_equal tells apart what only prints alike") {
     return add(x, b.constant(DType::float32, {2}, std::array{first, 1.F}.data()));
   };
   for (const float first : {1.F, 2.F, 1.F}) b.output(plus_table(first));
-  const Graph merged = merge_equal(graph, true);
+  const Graph merged = merge_equal(graph);
   CHECK(merged.outputs[0] != merged.outputs[1]);
   CHECK(merged.outputs[0] == merged.outputs[2]);
 }

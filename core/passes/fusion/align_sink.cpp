@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "passes/fusion/program_builder.hpp"
+#include "plan/program_builder.hpp"
 #include "passes/passes.hpp"
 
 namespace wavefuse::core {

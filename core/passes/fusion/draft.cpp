@@ -1,10 +1,12 @@
 #include "passes/fusion/draft.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "ir/ops/fft.hpp"
 #include "ir/ops/reduce.hpp"
 #include "passes/fusion/inliner.hpp"
+#include "passes/fusion/stretch.hpp"
 #include "passes/rewrite.hpp"
 
 namespace wavefuse::core {
@@ -12,6 +14,7 @@ namespace {
 
 constexpr std::size_t most_phases = 8;
 constexpr int most_splits = 8;
+constexpr std::int64_t most_neighbours = 8;  // rows that one result reads
 
 // A clamp only keeps a read in bounds while a Select discards its result, so it can go if the tile is large enough.
 Index without_needless_clamp(const Index& index, std::int64_t extent) {
@@ -47,8 +50,12 @@ Kernel Draft::lower(const Memory& memory, const Storage& destination, std::set<S
       code::Read read{static_cast<int>(member - members_.begin()), {}};
       for (std::size_t i = 0; i < member->axes.size(); i++) {
         const int axis = member->from[i];
-        read.at.push_back(axis < 0 ? Index(member->axes[i])
-                                   : without_needless_clamp(at[axis], node.shape[axis].value()));
+        if (const auto start = member->starts.find(axis); start != member->starts.end()) {
+          read.at.push_back(without_clamp_to(at[axis], node.shape[axis].value()) - start->second);
+        } else {
+          read.at.push_back(axis < 0 ? Index(member->axes[i])
+                                     : without_needless_clamp(at[axis], node.shape[axis].value()));
+        }
       }
       return Instruction{std::move(read), node.dtype, node.stage};
     }
@@ -124,11 +131,45 @@ bool Draft::split_a_loop(const std::vector<Indices>& accesses) {
   const Variable high = new_variable(ceil_div(whole.extent + shift, division->divisor));
   const Variable low = new_variable(division->divisor);
   const Index joined = Index(high) * low.extent + low - shift;
+  replace_loop(whole, joined, {high, low});
+  if (high.extent * low.extent != whole.extent) guards_.push_back({joined, whole.extent});
+  return true;
+}
+
+void Draft::replace_loop(Variable whole, const Index& joined, const Variables& parts) {
   for (Index& index : at_) index = substitute(index, whole, joined);
   for (Guard& guard : guards_) guard.index = substitute(guard.index, whole, joined);
-  if (high.extent * low.extent != whole.extent) guards_.push_back({joined, whole.extent});
-  batch_.insert(batch_.erase(std::find(batch_.begin(), batch_.end(), whole)), {high, low});
-  return true;
+  for (Member& member : members_) {
+    for (Index& index : member.at) index = substitute(index, whole, joined);
+  }
+  batch_.insert(batch_.erase(std::ranges::find(batch_, whole)), parts.begin(), parts.end());
+}
+
+// If one batch loop steps from row to row of a transform, and reads a few at a time, moves a stretch of it on chip.
+bool Draft::slide_along_rows(const Node& node, const std::vector<Indices>& accesses, const TileBudget& budget) {
+  if (slides_ || serial_ || node.as<op::Fft>() == nullptr || !true) return false;
+  std::int64_t row_bytes = size_of(node.dtype);
+  for (const int axis : node.op->phase_axes()) row_bytes *= length_of(node, axis);
+  for (int axis = 0; axis < node.rank(); axis++) {
+    const auto read = stretch_of(accesses, axis, length_of(node, axis), batch_);
+    if (contains(node.op->phase_axes(), axis) || !read || read->count < 2 || read->count > most_neighbours) continue;
+    const auto loop = std::ranges::find_if(batch_, [&](Variable each) { return (read->start - each).is_constant(); });
+    const auto shared = static_cast<std::uint64_t>(read->count - 1);
+    const auto rows = std::min(std::bit_ceil(5 * shared), std::bit_floor<std::uint64_t>(budget.most / row_bytes));
+    const std::int64_t results = static_cast<std::int64_t>(rows) - (read->count - 1);
+    if (loop == batch_.end() || results < 1 || loop->extent < results) continue;
+
+    // The last stretch is moved back to end with the loop, and stores only what is new.
+    const Variable whole = *loop;
+    const Variable high = new_variable(ceil_div(whole.extent, results));
+    const Variable low = new_variable(results);
+    const Index joined = clamp(Index(high) * results, 0, whole.extent - results) + low;
+    replace_loop(whole, joined, {high, low});
+    if (whole.extent % results != 0) guards_.push_back({joined - Index(high) * results, results});
+    move_on_chip(low);
+    return slides_ = true;
+  }
+  return false;
 }
 
 void Draft::move_on_chip(Variable variable) {
@@ -140,11 +181,13 @@ void Draft::move_on_chip(Variable variable) {
   }
 }
 
-// Returns which of the node's axes a batch row fixes, and moves on chip every loop that it cannot leave outside.
+// Returns which of the node's axes a batch row fixes, to one index or a stretch, and moves on chip every loop that it
+// cannot leave outside.
 std::vector<bool> Draft::settle_batch(const Node& node, const std::vector<Indices>& accesses) {
   const auto is_fixed = [&](int axis) {
     const Index& index = accesses.front()[axis];
     bool fixed = !contains(node.op->phase_axes(), axis);
+    if (fixed && slides_ && stretch_of(accesses, axis, length_of(node, axis), batch_)) return true;
     for (const Indices& access : accesses) fixed = fixed && access[axis] == index;
     for_each_atom(index, [&](const Atom& atom) {
       const Variable variable{atom.id, atom.high + 1};
@@ -172,18 +215,20 @@ std::vector<bool> Draft::settle_batch(const Node& node, const std::vector<Indice
   }
 }
 
-void Draft::add_member(NodeId id, const Indices& access, const std::vector<bool>& outer) {
+void Draft::add_member(NodeId id, const std::vector<Indices>& accesses, const std::vector<bool>& outer) {
   const Node& node = (*graph_)[id];
   const Sizes sizes = sizes_of((*graph_)[node.args[0]].shape);
   Member member{id};
   for (int axis = 0; axis < node.rank(); axis++) {
+    const auto stretch = outer[axis] && slides_ ? stretch_of(accesses, axis, sizes[axis], batch_) : std::nullopt;
     // The sink's guards do not cover the phases, so a row past the end repeats the last one.
-    if (outer[axis]) {
-      member.at.push_back(clamp(access[axis], 0, sizes[axis] - 1));
+    if (outer[axis] && (!stretch || stretch->count == 1)) {
+      member.at.push_back(clamp(accesses.front()[axis], 0, sizes[axis] - 1));
       continue;
     }
-    const Variable variable = new_variable(sizes[axis]);
-    member.at.emplace_back(variable);
+    const Variable variable = new_variable(stretch ? stretch->count : sizes[axis]);
+    member.at.push_back(stretch ? clamp(stretch->start + variable, 0, sizes[axis] - 1) : variable);
+    if (stretch) member.starts[axis] = stretch->start;
     if (node.as<op::Reduce>() != nullptr && contains(node.op->phase_axes(), axis)) {
       member.over.push_back(variable);
     } else {
@@ -222,16 +267,27 @@ std::string Draft::objection(const Memory& memory, const Target& target) const {
   return fits ? "" : "what reads its result needs more of it at once than fits on chip";
 }
 
+std::string Draft::add(NodeId node, const std::vector<Indices>& accesses, const Memory& memory, const Target& target) {
+  add_member(node, accesses, settle_batch((*graph_)[node], accesses));
+  return node == root_ ? "" : objection(memory, target);
+}
+
 std::string Draft::take_in(NodeId node, const Memory& memory, const Target& target) {
-  Draft grown = *this;
+  Draft split = *this;
   std::vector<Indices> accesses = accesses_of(node, memory);
   if (accesses.empty()) return "";  // views have cut all of it away
-  for (int i = 0; members_.empty() && i < most_splits && grown.split_a_loop(accesses); i++) {
-    accesses = grown.accesses_of(node, memory);
+  for (int i = 0; members_.empty() && i < most_splits && split.split_a_loop(accesses); i++) {
+    accesses = split.accesses_of(node, memory);
   }
-  grown.add_member(node, accesses.front(), grown.settle_batch((*graph_)[node], accesses));
-  std::string reason = node == root_ ? "" : grown.objection(memory, target);
-  if (reason.empty()) *this = std::move(grown);
+  Draft grown = split;
+  std::string reason = grown.add(node, accesses, memory, target);
+  if (reason.empty()) {
+    *this = std::move(grown);
+  } else if (split.slide_along_rows((*graph_)[node], accesses, target.budget) &&
+             split.add(node, split.accesses_of(node, memory), memory, target).empty()) {
+    *this = std::move(split);
+    reason.clear();
+  }
   return reason;
 }
 

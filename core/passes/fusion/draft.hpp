@@ -22,7 +22,8 @@ struct Storage {
 // A kernel that is being grown backwards from the value that it stores.
 //
 // It starts as a map whose every loop is a batch loop. Taking in a transform or a reduction moves on chip each loop
-// that the newcomer's rows span, and the rest stay independent.
+// that the newcomer's rows span, and the rest stay independent. Where each result reads a few neighbouring rows, as in
+// overlap-add, a stretch of the results goes on chip together, and the rows at its ends are computed twice.
 class Draft {
  public:
   // Nothing for a node that is not in memory.
@@ -46,6 +47,7 @@ class Draft {
     Variables axes;         // on chip
     std::vector<int> from;  // for each of those, the node's axis, or -1 for a loop that all phases share
     Variables over;         // a reduction's own loops
+    std::map<int, Index> starts;  // along the node's axes of which it holds only a stretch
   };
   using Accesses = std::map<NodeId, std::vector<Indices>>;
 
@@ -55,9 +57,13 @@ class Draft {
                NodeId first) const;
   std::vector<Indices> accesses_of(NodeId node, const Memory& memory) const;
   bool split_a_loop(const std::vector<Indices>& accesses);
+  void replace_loop(Variable whole, const Index& joined, const Variables& parts);
+  bool slide_along_rows(const Node& node, const std::vector<Indices>& accesses, const TileBudget& budget);
+  // Returns any objection, in which case the draft is of no more use.
+  std::string add(NodeId node, const std::vector<Indices>& accesses, const Memory& memory, const Target& target);
   std::vector<bool> settle_batch(const Node& node, const std::vector<Indices>& accesses);
   void move_on_chip(Variable variable);
-  void add_member(NodeId id, const Indices& access, const std::vector<bool>& outer);
+  void add_member(NodeId id, const std::vector<Indices>& accesses, const std::vector<bool>& outer);
   std::string objection(const Memory& memory, const Target& target) const;
 
   const Graph* graph_;
@@ -68,6 +74,7 @@ class Draft {
   Variables sink_axes_;
   std::vector<Guard> guards_;
   std::optional<Variable> serial_;
+  bool slides_ = false;
   std::vector<Member> members_;  // in the order in which they run
 };
 

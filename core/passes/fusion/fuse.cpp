@@ -68,7 +68,7 @@ class Fuser {
     for (const NodeId reader : readers_[id]) kernels.insert(kernel_of_[reader]);
     if (kernels.size() > 1) {
       const bool computes = is_phase(node) || (node.role() == Role::map && follows_phase_[id] && !grows(id));
-      if (computes) store_after(id, "its result is used by more than one kernel");
+      if (computes) store_after(id, shared_reason);
       return;
     }
     if (!is_phase(node)) return;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <set>
 
-#include "passes/fusion/program_builder.hpp"
+#include "plan/program_builder.hpp"
 
 namespace wavefuse::core {
 

@@ -156,6 +156,7 @@ class Scheduler {
       return {std::move(fused), {stages.begin(), stages.end()}, fusion_.stored[id]};
     }
     Kernel kernel = fusion_.drafts.at(id).finish(memory, destination, stages);
+    inline_short_reductions(kernel, plan_.target.most_terms_in_line);
     if (plan_.target.stores_from_registers) align_sink(kernel);
     return {std::move(kernel), {stages.begin(), stages.end()}, fusion_.stored[id]};
   }

@@ -4,6 +4,7 @@
 #include "ir/ops/contract.hpp"
 #include "ir/ops/map.hpp"
 #include "ir/ops/reduce.hpp"
+#include "ir/ops/views/broadcast.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
 
@@ -49,7 +50,7 @@ class Contraction {
   Contraction(Builder& builder, const Target& target) : builder_(builder), target_(target) {}
 
   std::optional<NodeId> replace(const Node& sum) {
-    const Node product = builder_[sum.args[0]];
+    const Node product = without_broadcasts(builder_[sum.args[0]]);
     const Sizes sizes = sizes_of(product.shape);
     const Sizes a_sizes = sizes_at_rank(builder_[product.args[0]], product.rank());
     const Sizes b_sizes = sizes_at_rank(builder_[product.args[1]], product.rank());
@@ -83,6 +84,19 @@ class Contraction {
   }
 
  private:
+  // A gradient spells out the repeats that the product would make by itself.
+  Node without_broadcasts(Node product) const {
+    for (const int i : {0, 1}) {
+      const Node& factor = builder_[product.args[i]];
+      if (factor.as<op::Broadcast>() == nullptr) continue;
+      Sizes reach = sizes_at_rank(builder_[factor.args[0]], product.rank());
+      std::ranges::transform(reach, sizes_at_rank(builder_[product.args[1 - i]], product.rank()), reach.begin(),
+                             std::ranges::max);
+      if (reach == sizes_of(product.shape)) product.args[i] = factor.args[0];
+    }
+    return product;
+  }
+
   // Gives it one axis for each group.
   NodeId as_matrices(NodeId x, const Sizes& sizes, const std::vector<Axes>& groups) {
     Axes order;

@@ -27,6 +27,7 @@ Target cpu_target(int threads) {
                      .segment = cache_line,
                      .least_segment = cache_line,
                      .accumulators = std::numeric_limits<std::int64_t>::max()},
+          .transforms = {.cost = 4},
           .convolution = {.fixed = 4,
                           .per_level = 0.6,
                           .on_chip_points = 16384,

@@ -7,9 +7,10 @@
 
 #include "plan/run_loop.hpp"
 #include "target/cache/recently_used.hpp"
+#include "target/cuda/codegen/slabs.hpp"
+#include "target/cuda/lanes.hpp"
 #include "target/cuda/recorder.hpp"
 #include "target/cuda/runner.hpp"
-#include "target/cuda/tile_lanes.hpp"
 #include "target/cuda/tuner.hpp"
 
 namespace wavefuse::core::cuda {
@@ -52,7 +53,10 @@ class CudaExecutable final : public Executable {
         check(cudaStreamSynchronize(cudaStreamPerThread), "computing a table");
       });
     }
-    if (plan_.tiles) lanes_.emplace(context_, plan_, work_area_bytes_);
+    slab_runs_ = find_slab_runs(plan_, code);
+    if (plan_.tiles || !slab_runs_.empty()) lanes_.emplace(context_);
+    for (int lane = 1; plan_.tiles && lane < Tiles::lanes; lane++)
+      lane_memory_.push_back(context_.allocate(plan_.arena_bytes + work_area_bytes_));
     const auto capturable = [](const auto& runner) { return runner->can_be_captured(); };
     const bool has_custom = std::any_of(plan_.steps.begin(), plan_.steps.end(), is_custom);
     replays_ = !(options_.check_steps && has_custom) && aligned_.size() > 1 &&
@@ -94,7 +98,7 @@ class CudaExecutable final : public Executable {
   }
 
   std::int64_t work_bytes() const override {
-    std::int64_t bytes = work_area_bytes_ * (lanes_ ? Tiles::lanes : 1) + resources_.table_bytes();
+    std::int64_t bytes = work_area_bytes_ * (plan_.tiles ? Tiles::lanes : 1) + resources_.table_bytes();
     for (const auto& [step, body] : bodies_) bytes += body->work_bytes();
     return bytes;
   }
@@ -207,12 +211,41 @@ class CudaExecutable final : public Executable {
     });
   }
 
-  void enqueue_all(const Runners& runners, cudaStream_t stream, bool wait) {
-    const auto steps = [&](const Frame& frame, cudaStream_t lane) {
-      for (std::size_t i = 0; i < runners.size(); i++) enqueue(runners, i, frame, lane, wait);
-    };
+  Frame frame_of_tile(const Tiles& tiles, std::int64_t tile) const {
+    const int lane = tiles.lane(tile);
+    auto* const own = lane > 0 ? static_cast<std::byte*>(lane_memory_[lane - 1].get()) : nullptr;
+    Frame frame{{}, own != nullptr ? own + plan_.arena_bytes : frame_.work_area, lane};
+    for (std::size_t i = 0; i < plan_.buffers.size(); i++) {
+      const Buffer& buffer = plan_.buffers[i];
+      frame.buffers.push_back(own != nullptr && buffer.place == Place::arena
+                                  ? own + buffer.offset
+                                  : static_cast<std::byte*>(frame_.buffers[i]) + tiles.first_row(tile) * tiles.row_bytes(buffer));
+    }
+    return frame;
+  }
 
-    lanes_ ? lanes_->enqueue(frame_, stream, steps) : steps(frame_, stream);
+  void enqueue_all(const Runners& runners, cudaStream_t stream, bool wait) {
+    const auto steps = [&](std::size_t first, std::size_t end, const Frame& frame, cudaStream_t lane) {
+      for (std::size_t i = first; i < end; i++) enqueue(runners, i, frame, lane, wait);
+    };
+    if (!lanes_) return steps(0, runners.size(), frame_, stream);
+    const Lanes& lanes = *lanes_;
+    if (plan_.tiles) {
+      return lanes.branch(stream, [&, &tiles = *plan_.tiles] {
+        for (std::int64_t tile = 0; tile < tiles.count(); tile++)
+          steps(0, runners.size(), frame_of_tile(tiles, tile), lanes[tiles.lane(tile)]);
+      });
+    }
+    std::size_t done = 0;
+    // The kernels for unaligned buffers may be tuned to other blocks.
+    for (const SlabRun& run : &runners == &aligned_ ? slab_runs_ : std::vector<SlabRun>()) {
+      steps(std::exchange(done, run.end), run.first, frame_, stream);
+      lanes.branch(stream, [&] {
+        Frame frame = frame_;
+        for (frame.slabs = run.slabs; frame.slab < run.slabs; frame.slab++) steps(run.first, run.end, frame, lanes[frame.slab]);
+      });
+    }
+    steps(done, runners.size(), frame_, stream);
   }
 
   // A graph holds addresses, so each set of them has its own, from the second time that it is seen.
@@ -240,7 +273,9 @@ class CudaExecutable final : public Executable {
   Resources resources_;
   std::vector<Context::Owned<void*>> memory_;
   Frame frame_;
-  std::optional<TileLanes> lanes_;
+  std::vector<SlabRun> slab_runs_;
+  std::optional<Lanes> lanes_;
+  std::vector<Context::Owned<void*>> lane_memory_;  // for tiles, but for the first lane's: an arena, then a work area
   std::map<const Step*, std::unique_ptr<Executable>> bodies_;  // of loops
   Runners aligned_;
   Runners unaligned_;

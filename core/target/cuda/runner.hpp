@@ -16,6 +16,8 @@ struct Frame {
   std::vector<void*> buffers;  // by BufferId
   void* work_area = nullptr;   // which all steps share
   int lane = 0;                // frames of different lanes may run at once
+  std::int64_t slab = 0;       // see SlabRun
+  std::int64_t slabs = 1;
 };
 
 // Queues one step of a plan.

@@ -2,6 +2,7 @@
 
 #include "target/cuda/codegen/chain.hpp"
 #include "target/cuda/codegen/generate.hpp"
+#include "target/cuda/codegen/mirror_pairs.hpp"
 
 namespace wavefuse::core {
 
@@ -25,6 +26,7 @@ struct Block {
   int rows = 1;
   int threads = 32;
   int resident = 1;  // blocks to a multiprocessor
+  std::multimap<int, TileUpdate> updates;  // by the phase that they precede
   std::vector<Chain> chains;
   std::vector<Result> results;  // by phase. A chain works in its first phase's.
   std::vector<Team> teams;      // by phase

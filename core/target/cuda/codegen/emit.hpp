@@ -10,6 +10,9 @@
 
 namespace wavefuse::core {
 
+// Of a program's instructions, times the trips of its loop. Longer code runs from a slower cache.
+inline constexpr std::int64_t longest_written_out = 1024;
+
 Launch emit_kernel(const Plan& plan, const Kernel& kernel, const GenerateOptions& options);
 
 class Emitter final : ProgramWriter {
@@ -29,6 +32,8 @@ class Emitter final : ProgramWriter {
 
   // emit_chain.cpp
   void emit_chain(const Chain& chain);
+  std::string unseen_zero();
+  void emit_update(const TileUpdate& update);
   void emit_round(const Chain& chain, const Round& round);
   Work work_of(const Chain& chain, const Round& round, int link) const;
   void emit_butterflies(const Chain& chain, const Round& round, int phase);
@@ -57,5 +62,6 @@ class Emitter final : ProgramWriter {
 };
 
 std::string reducer_name(ReduceOp op);
+std::vector<ValueId> stored_values(const std::vector<Store>& stores);
 
 }  // namespace wavefuse::core

@@ -71,6 +71,11 @@ void Emitter::emit_butterflies(const Chain& chain, const Round& round, int phase
   }
 }
 
+// A different one on each call. See thread_anew.
+std::string Emitter::unseen_zero() {
+  return fmt::format(fmt::runtime(kernel_.rounds ? "{} * (round + {})" : "{} * {}"), source_.zero(), rounds_++);
+}
+
 void Emitter::emit_round(const Chain& chain, const Round& round) {
   const Phase& head = kernel_.phases[chain.first];
   const bool is_first = &round == &chain.rounds.front();
@@ -83,14 +88,13 @@ void Emitter::emit_round(const Chain& chain, const Round& round) {
     source_.open("");
     declare_row(work);
     source_.open(fmt::format("EACH(k, {})", work.registers));
-    emit_program(own.program, work);
+    emit_program(own.program, {own.value}, work);
     source_.line("v[trip][k] = x{};", own.value);
     source_.close(2);
   };
 
   source_.open("");
-  source_.line("const int thread = thread_anew<{}>({} * {});", block_.threads, source_.zero(),
-               fmt::format(fmt::runtime(kernel_.rounds ? "(round + {})" : "{}"), rounds_++));
+  source_.line("const int thread = thread_anew<{}>({});", block_.threads, unseen_zero());
   source_.line("{} v[{}][{}];", type_name(head.program[head.value].dtype), result.trips, result.registers);
   int blocks = open_items(result);
   const auto next_section = [&](bool barrier) {
@@ -130,7 +134,32 @@ void Emitter::emit_round(const Chain& chain, const Round& round) {
   if (!is_last || !chain.feeds_sink() || is_first) source_.line("__syncthreads();");
 }
 
+void Emitter::emit_update(const TileUpdate& update) {
+  Work work = share_out(update.axes, {item_counter, block_.rows * point_count(update.axes)},
+                              block_.neighbours == Neighbours::in_the_data);
+  const std::vector<Store>& stores = update.stores;
+  const std::int64_t trips = work.trips;
+  while (work.trips > 1 && (trips % work.trips != 0 || work.trips * std::ssize(update.program) > longest_written_out))
+    work.trips--;
+  source_.line("#pragma unroll 1");
+  source_.open(fmt::format("for (int done = 0; done < {}; done += {})", trips, work.trips));
+  source_.line("const int thread = thread_anew<{0}>({1}) + done * {0};", block_.threads, unseen_zero());
+  source_.line("{} made[{}][{}];", type_name(update.program[stores[0].value].dtype), work.trips, stores.size());
+  int blocks = open_items(work);
+  declare_row(work);
+  emit_program(update.program, stored_values(stores), work);
+  for (std::size_t i = 0; i < stores.size(); i++) source_.line("made[trip][{}] = x{};", i, stores[i].value);
+  source_.close(blocks);
+  blocks = open_items(work);
+  for (std::size_t i = 0; i < stores.size(); i++)
+    source_.line("{} = made[trip][{}];", result_at(update.source, work.row, work.bind(stores[i].offset)), i);
+  source_.close(blocks + 1);
+}
+
 void Emitter::emit_chain(const Chain& chain) {
+  const auto [first, last] = block_.updates.equal_range(chain.first);
+  for (auto update = first; update != last; ++update) emit_update(update->second);
+  if (first != last) source_.line("__syncthreads();");
   for (const Round& round : chain.rounds) emit_round(chain, round);
 }
 

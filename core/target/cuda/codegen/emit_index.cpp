@@ -21,7 +21,8 @@ bool uses_only(const Term& term, int first_counter, int last_counter) {
   return only;
 }
 
-// The terms that differ only between a thread's registers.
+}  // namespace
+
 Index register_part(const Index& index) {
   Index part;
   for (const Term& term : index.terms()) {
@@ -29,8 +30,6 @@ Index register_part(const Index& index) {
   }
   return part;
 }
-
-}  // namespace
 
 std::string ProgramWriter::text(const Atom& atom, bool wide) {
   const auto typed = [&](const std::string& value) { return fmt::format("{}({})", wide ? "i64" : "int", value); };

@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "target/cuda/codegen/emit.hpp"
+#include "target/cuda/codegen/slabs.hpp"
 
 namespace wavefuse::core {
 
@@ -8,18 +9,12 @@ Launch emit_kernel(const Plan& plan, const Kernel& kernel, const GenerateOptions
   return Emitter(plan, kernel, options).emit();
 }
 
-Index Work::bind(const Index& index) const {
-  return substitute(index, [&](const Atom& atom) {
-    const auto loop = atom.kind == Atom::Kind::variable ? loops.find(atom.id) : loops.end();
-    return loop == loops.end() ? Index(Term{atom}) : loop->second;
-  });
-}
-
 Emitter::Emitter(const Plan& plan, const Kernel& kernel, const GenerateOptions& options)
     : ProgramWriter(plan, kernel.sink.buffer, options.aligned),
       block_(shape_block(plan, kernel, options.tuning)),
       kernel_(block_.kernel) {
   wide_loops_ = point_count(kernel_.batch) + block_.rows >= std::int64_t{1} << 31;
+  merges_loads_ = 1 == 2 || (1 == 1 && block_.chains.empty());
   // A row's number is taken apart into the batch loops, whose lengths are parameters.
   const std::string type = wide_loops_ ? "i64" : "int";
   const std::string rows = source_.parameter(point_count(kernel_.batch), wide_loops_);
@@ -59,7 +54,7 @@ int Emitter::open_items(const Work& work) {
 }
 
 void Emitter::declare_row(const Work& work) {
-  source_.line("{0} row = {0}(blockIdx.x) * {1} + {2};", wide_loops_ ? "i64" : "int", block_.rows, text(work.row));
+  source_.line("{0} row = {0}(block) * {1} + {2};", wide_loops_ ? "i64" : "int", block_.rows, text(work.row));
   for (const std::string& line : row_lines_) source_.line("{}", line);
 }
 
@@ -79,7 +74,7 @@ std::string Emitter::read_text(const code::Read& read, const Work& work) {
 
 Launch Emitter::emit() && {
   source_.line("extern __shared__ double2 shared[];");
-  source_.line("const int thread = threadIdx.x;");
+  source_.line("const int block = blockIdx.x + {}, thread = threadIdx.x;", source_.declare("int", "first", argument::FirstBlock{}));
   source_.line("__builtin_assume(thread >= 0 && thread < {});", block_.threads);
   for (std::size_t i = 0; i < kernel_.phases.size(); i++) {
     const Phase& phase = kernel_.phases[i];
@@ -119,6 +114,9 @@ Launch Emitter::emit() && {
   launch.blocks = ceil_div(point_count(kernel_.batch), block_.rows);
   launch.threads = block_.threads;
   launch.shared_bytes = block_.shared_bytes;
+  launch.touches = [kernel = kernel_, rows = block_.rows](Range blocks) {
+    return touches_of(kernel, {blocks.begin * rows, blocks.end * rows});
+  };
   return launch;
 }
 

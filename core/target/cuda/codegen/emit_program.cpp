@@ -1,12 +1,14 @@
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <set>
 
 #include "target/cuda/codegen/program_writer.hpp"
 
 namespace wavefuse::core {
 namespace {
 
-// With the arguments as {0}, {1} and {2}.
+// With the arguments as {0}, {1} and {2}. An angle's point on the unit circle is a variable of its own.
 const char* pattern_of(ScalarOp op) {
   // clang-format off
   switch (op) {
@@ -27,8 +29,8 @@ const char* pattern_of(ScalarOp op) {
     case ScalarOp::exp: return "exp({0})";
     case ScalarOp::log: return "log({0})";
     case ScalarOp::log10: return "log10({0})";
-    case ScalarOp::sin: return "sin({0})";
-    case ScalarOp::cos: return "cos({0})";
+    case ScalarOp::sin: return "{0}_point.im";
+    case ScalarOp::cos: return "{0}_point.re";
     case ScalarOp::erf: return "erf({0})";
     case ScalarOp::tan: return "tan({0})";
     case ScalarOp::asin: return "asin({0})";
@@ -45,7 +47,7 @@ const char* pattern_of(ScalarOp op) {
     case ScalarOp::power: return "pow({0}, {1})";
     case ScalarOp::modulo: return "modulo({0}, {1})";
     case ScalarOp::atan2: return "atan2({0}, {1})";
-    case ScalarOp::hypot: return "hypot({0}, {1})";
+    case ScalarOp::hypot: return "hypotenuse({0}, {1})";
     case ScalarOp::min: return "minimum({0}, {1})";
     case ScalarOp::max: return "maximum({0}, {1})";
     case ScalarOp::less: return "{0} < {1}";
@@ -80,11 +82,6 @@ std::string cast_text(const std::string& x, DType from, DType to) {
                      range.lowest == 0 ? "0" : fmt::format("-{}LL - 1", high), high);
 }
 
-bool is_even(const Index& index) {
-  return index.constant() % 2 == 0 && std::all_of(index.terms().begin(), index.terms().end(),
-                                                  [](const Term& term) { return term.coefficient % 2 == 0; });
-}
-
 }  // namespace
 
 bool ProgramWriter::moves_as_pair(BufferId buffer, const Index& first, const Index& second) const {
@@ -93,16 +90,39 @@ bool ProgramWriter::moves_as_pair(BufferId buffer, const Index& first, const Ind
   return !is_complex(memory.dtype) && (aligned_ || !callers) && second == first + 1 && is_even(first);
 }
 
-std::string ProgramWriter::load_text(const code::Load& load, const Work& work, bool pair) {
+std::string ProgramWriter::load_text(const GuardedLoad& load, const Work& work, bool pair) {
   const bool is_carried = load.buffer == carried_;
   if (is_carried && !held_.empty()) return held_;
   std::string from = address(is_carried ? "carried" : source_.buffer(load.buffer), work.bind(load.offset));
-  if (pair) from = "pair_at" + from;
+  if (pair) from = "(pair_at" + from + ")";
   const Buffer& read = plan_.buffers[load.buffer];
   const Buffer& written = plan_.buffers[written_];
   const bool in_place = read.place == written.place && read.place != Buffer::Place::table &&
                         read.slot == written.slot && read.offset == written.offset;
-  return in_place || is_carried ? "*" + from : pair ? "load(" + from + ")" : "load" + from;
+  const std::string value = (in_place || is_carried ? "*" : merges_loads_ ? "load_once" : "load") + from;
+  std::string condition;
+  for (const auto& [index, count] : load.guards)
+    condition += (condition.empty() ? "" : " && ") + within(work.bind(index), count);
+  if (condition.empty()) return value;
+  return fmt::format(fmt::runtime(pair ? "{} ? {} : Complex<{}>{{}}" : "{} ? {} : zero<{}>()"), condition, value,
+                     type_name(read.dtype));
+}
+
+std::string ProgramWriter::twiddle_text(const code::Twiddle& twiddle, DType dtype, const Work& work) {
+  Index varying = work.bind(twiddle.row);
+  Index other = work.bind(twiddle.column);
+  const Variable k{register_counter, work.registers};
+  if (depends_on(other, k)) std::swap(varying, other);
+  const auto times_other = [&](const Index& index) {
+    return fmt::format("{}({}) * ({})", twiddle.n >= std::int64_t{1} << 28 ? "i64" : "int", text(index), text(other));
+  };
+  const std::string function = fmt::format("twiddle<{}, {}>", type_name(real_type(dtype)), twiddle.n);
+  auto group = static_cast<std::int64_t>(std::sqrt(work.registers));
+  while (work.registers % group != 0) group--;
+  if (group == 1 || !true || depends_on(other, k)) return fmt::format("{}({})", function, times_other(varying));
+  const Index part = register_part(varying);
+  const Index fine = substitute(part, k, Index(k) % group) - substitute(part, k, 0);
+  return fmt::format("{}({}, {}, k % {} != 0)", function, times_other(varying - fine), times_other(fine), group);
 }
 
 std::string ProgramWriter::expression(const Program& program, ValueId id, const Work& work) {
@@ -110,16 +130,10 @@ std::string ProgramWriter::expression(const Program& program, ValueId id, const 
   const auto name = [](ValueId value) { return fmt::format("x{}", value); };
   return std::visit(Overloaded{[&](const code::Scalar& scalar) { return source_.scalar(dtype, scalar.value); },
                                [&](const code::Position& position) { return text(work.bind(position.index)); },
-                               [&](const code::Load& load) { return load_text(load, work, false); },
-                               [&](const code::Read& read) { return read_text(read, work); },
-                               [&](const code::Twiddle& twiddle) {
-                                 const bool wide = twiddle.n >= std::int64_t{1} << 30;
-                                 const std::string row = text(work.bind(twiddle.row));
-                                 return fmt::format("twiddle<{}, {}>({}({}) * ({}))", type_name(real_type(dtype)),
-                                                    twiddle.n, wide ? "i64" : "int", row,
-                                                    text(work.bind(twiddle.column)));
-                               },
-                               [&](const code::Select& select) {
+                               [&](const code::Load& load) { return load_text({load.buffer, load.offset}, work, false); },
+[&](const code::Read& read) { return read_text(read, work); },
+[&](const code::Twiddle& twiddle) { return twiddle_text(twiddle, dtype, work); },
+[&](const code::Select& select) {
                                  return fmt::format("{} ? x{} : x{}", within(work.bind(select.index), select.count),
                                                     select.inside, select.outside);
                                },
@@ -138,25 +152,38 @@ std::string ProgramWriter::expression(const Program& program, ValueId id, const 
                     program[id].code);
 }
 
-void ProgramWriter::emit_program(const Program& program, const Work& work) {
-  std::map<ValueId, std::string> paired;
+void ProgramWriter::emit_program(const Program& program, const std::vector<ValueId>& results, const Work& work) {
+  const std::vector<bool> needed = find_needed(program, results);
+  const std::map<ValueId, GuardedLoad> loads = guard_loads(program, results);
+  std::map<ValueId, std::string> texts;
+  const auto write_load = [&](ValueId id, const GuardedLoad& load) {
+    const auto precedes = [&](const GuardedLoad& a, const GuardedLoad& b) {
+      return a.buffer == b.buffer && moves_as_pair(a.buffer, a.offset, b.offset) && are_guarded_alike(a, b);
+    };
+    const auto other = std::find_if(loads.upper_bound(id), loads.end(), [&](const auto& next) {
+      return !texts.contains(next.first) && (precedes(load, next.second) || precedes(next.second, load));
+    });
+    if (other == loads.end()) return load_text(load, work, false);
+    const bool leads = precedes(load, other->second);
+    source_.line("const auto pair{} = {};", id, load_text(leads ? load : other->second, work, true));
+    texts[other->first] = fmt::format("pair{}.{}", id, leads ? "im" : "re");
+    return fmt::format("pair{}.{}", id, leads ? "re" : "im");
+  };
+  std::set<ValueId> angles;
   StageId last_stage = -1;
   for (ValueId id = 0; id < std::ssize(program); id++) {
-    const auto* load = paired.contains(id) ? nullptr : program[id].as<code::Load>();
-    for (ValueId other = id + 1; load != nullptr && other < std::ssize(program) && !paired.contains(id); other++) {
-      const auto* next = program[other].as<code::Load>();
-      if (next == nullptr || next->buffer != load->buffer || paired.contains(other)) continue;
-      const bool leads = moves_as_pair(load->buffer, load->offset, next->offset);
-      if (!leads && !moves_as_pair(load->buffer, next->offset, load->offset)) continue;
-      source_.line("const auto pair{} = {};", id, load_text(leads ? *load : *next, work, true));
-      paired[leads ? id : other] = fmt::format("pair{}.re", id);
-      paired[leads ? other : id] = fmt::format("pair{}.im", id);
+    if (!needed[id]) continue;
+    if (loads.contains(id) && !texts.contains(id)) texts[id] = write_load(id, loads.at(id));
+    const auto* apply = program[id].as<code::Apply>();
+    if (apply != nullptr && (apply->op == ScalarOp::sin || apply->op == ScalarOp::cos) &&
+        angles.insert(apply->args[0]).second) {
+      source_.line("const auto x{0}_point = on_circle(x{0});", apply->args[0]);
     }
     const StageId stage = program[id].stage;
     const std::string comment =
         stage >= 0 && std::exchange(last_stage, stage) != stage ? "  // " + source_.stage_name(stage) : "";
     source_.line("const {} x{} = {};{}", type_name(program[id].dtype), id,
-                 paired.contains(id) ? paired[id] : expression(program, id, work), comment);
+                 texts.contains(id) ? texts[id] : expression(program, id, work), comment);
   }
 }
 

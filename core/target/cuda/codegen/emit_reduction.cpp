@@ -4,6 +4,17 @@ namespace wavefuse::core {
 namespace {
 
 constexpr std::int64_t longest_single_sum = 64;  // for one thread; longer ones are kept in double precision
+constexpr std::int64_t most_written_out = 33;
+
+// The float32 and the place, if the phase searches for the largest of such pairs.
+std::optional<std::pair<ValueId, ValueId>> searched_pair(const Phase& phase) {
+  const auto* rank = phase.program[phase.value].as<code::Apply>();
+  if (rank == nullptr || rank->op != ScalarOp::ranked) return std::nullopt;
+  const auto* cast = phase.program[rank->args[0]].as<code::Apply>();
+  if (cast == nullptr || cast->op != ScalarOp::cast || phase.program[cast->args[0]].dtype != DType::float32)
+    return std::nullopt;
+  return std::pair(cast->args[0], rank->args[1]);
+}
 
 }  // namespace
 
@@ -30,7 +41,7 @@ void Emitter::emit_reduction(int phase) {
   };
 
   const std::int64_t trips = ceil_div(item.extent, teams);
-  source_.line("#pragma unroll {}", terms <= 8 * lanes ? 4 : 1);
+  source_.line("#pragma unroll {}", terms <= 8 * lanes || trips == 1 ? 4 : 1);
   source_.open(fmt::format("for (int trip = 0; trip < {}; trip++)", trips));
   source_.line("const int lane = thread {}, w = thread {} + trip * {};",
                adjacent ? fmt::format("% {}", lanes) : fmt::format("/ {}", teams),
@@ -38,13 +49,35 @@ void Emitter::emit_reduction(int phase) {
   source_.line("auto sum = {}::start<{}>();", reducer_name(op), type_name(sum_type));
   source_.open(fmt::format("if (w < {})", item.extent));
   declare_row(work);
-  source_.line("#pragma unroll 8");
-  source_.open(fmt::format("for (int m = {}; m < {}; m += {})", lanes == 1 ? "0" : "lane",
-                           source_.integer(terms, false), lanes));
-  emit_program(own.program, work);
-  source_.line("sum = {}::combine(sum, {});  // {}", reducer_name(op), convert(fmt::format("x{}", own.value), sum_type),
+  const std::string first = lanes == 1 ? "0" : "lane";
+  const std::string count = source_.integer(terms, false);
+  const auto searched = true ? searched_pair(own) : std::nullopt;
+  if (searched) source_.line("Leader leader{{Max::start<float>(), {}}};", first);
+  // Written out, it keeps its loads in flight together, and a later phase finds them in registers.
+  const std::int64_t each = ceil_div(terms, lanes);
+  const bool is_shared = kernel_.phases.size() > 1 || !kernel_.sink.axes.empty();
+  if (trips == 1 && each <= most_written_out && each * std::ssize(own.program) <= longest_written_out && is_shared && true) {
+    source_.open(fmt::format("EACH(j, {0}) if (const int m = {1} + j * {2}; j < {3} || m < {4})", each, first, lanes,
+                             terms / lanes, count));
+  } else {
+    source_.line("#pragma unroll 8");
+    source_.open(fmt::format("for (int m = {}; m < {}; m += {})", first, count, lanes));
+  }
+  const ValueId term = searched ? searched->first : own.value;
+  emit_program(own.program, {term}, work);
+  const std::string name = fmt::format("x{}", term);
+  source_.line("{};  // {}",
+               searched ? fmt::format("leader.meet({}, m)", name)
+                        : fmt::format("sum = {}::combine(sum, {})", reducer_name(op), convert(name, sum_type)),
                source_.stage_name(own.stage));
-  source_.close(2);
+  source_.close();
+  if (searched) {
+    source_.open(fmt::format("if (const int m = leader.term; m < {})", count));
+    emit_program(own.program, {searched->second}, work);
+    source_.line("sum = ranked(leader.value, x{});", searched->second);
+    source_.close();
+  }
+  source_.close();
   if (lanes > 1) {
     source_.line("sum = combine_lanes<{}, {}, {}>(sum, {});", reducer_name(op), lanes, adjacent ? 1 : teams,
                  shared_array(sum_type, block_.scratch_offset));

@@ -6,6 +6,13 @@
 
 namespace wavefuse::core {
 
+std::vector<ValueId> stored_values(const std::vector<Store>& stores) {
+  std::vector<ValueId> values;
+  values.reserve(stores.size());
+  for (const Store& store : stores) values.push_back(store.value);
+  return values;
+}
+
 Work Emitter::sink_work() const {
   if (!block_.chains.empty() && block_.chains.back().feeds_sink()) {
     const Chain& chain = block_.chains.back();
@@ -40,7 +47,7 @@ void Emitter::emit_sink_values(const Work& work) {
   // A row past the end repeats the last one, so only the guards matter to a transform.
   const bool guarded = kernel_.phases.empty() || !kernel_.sink.guards.empty();
   source_.open(fmt::format("EACH(k, {}){}", work.registers, guarded ? " if (" + sink_condition(work) + ")" : ""));
-  emit_program(kernel_.sink.program, work);
+  emit_program(kernel_.sink.program, stored_values(kernel_.sink.stores), work);
   for (std::size_t i = 0; i < kernel_.sink.stores.size(); i++) {
     const std::string result = fmt::format("result[trip][k][{}]", i);
     const ValueId value = kernel_.sink.stores[i].value;
@@ -80,7 +87,7 @@ void Emitter::emit_long_sink(const Work& work) {
   source_.open(fmt::format("for (int w = thread; w < {}; w += {})", work.items, block_.threads));
   declare_row(work);
   source_.open(fmt::format("if ({})", sink_condition(work)));
-  emit_program(kernel_.sink.program, work);
+  emit_program(kernel_.sink.program, stored_values(kernel_.sink.stores), work);
   emit_stores(work, [&](std::size_t i) { return fmt::format("x{}", kernel_.sink.stores[i].value); });
   source_.close(2);
 }

@@ -33,7 +33,8 @@ Target gpu_target(int arch, int multiprocessors, std::int64_t shared_bytes, std:
                      .least_segment = 32,
                      .accumulators = 64 << 10},  // they live in registers
           // A larger butterfly can overflow a thread's registers, and takes seconds to compile.
-          .transforms = {.largest_radix = 47,
+          .transforms = {.cost = 3 / 4.0,
+.largest_radix = 47,
                          .row_alignments = {128, 32},
                          .library_axes = 3,
                          .library_costs = LibraryCosts{.least_bytes = 1 << 20,
@@ -49,6 +50,7 @@ Target gpu_target(int arch, int multiprocessors, std::int64_t shared_bytes, std:
           .reduction_lanes_per_processor = 8192,
           .repeats_steps_on_tiles = true,
           .stores_from_registers = true,
+          .most_terms_in_line = 8,
           .least_contraction = 1 << 18,
           .loop_points = std::int64_t{1} << 34,
           // One thread takes about that many times as long for a sample as a CPU core does. It is an estimate.

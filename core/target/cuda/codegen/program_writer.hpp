@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "target/cuda/codegen/guard_loads.hpp"
 #include "target/cuda/codegen/source.hpp"
 
 namespace wavefuse::core {
@@ -24,8 +25,11 @@ struct Work {
   std::map<int, Index> loops;
   int held_phase = -1;  // whose result is in v[trip][k]
 
-  Index bind(const Index& index) const;
+  Index bind(const Index& index) const { return bound(index, loops); }
 };
+
+// The terms that differ only between a thread's registers.
+Index register_part(const Index& index);
 
 class ProgramWriter {
  public:
@@ -40,8 +44,8 @@ class ProgramWriter {
   std::string address(const std::string& base, const Index& offset);
   std::string within(const Index& index, std::int64_t count);
 
-  // Instruction i is called xi.
-  void emit_program(const Program& program, const Work& work);
+  // Writes what the results need. Instruction i is called xi.
+  void emit_program(const Program& program, const std::vector<ValueId>& results, const Work& work);
   bool moves_as_pair(BufferId buffer, const Index& first, const Index& second) const;
   virtual std::string read_text(const code::Read& read, const Work& work) = 0;
 
@@ -50,13 +54,15 @@ class ProgramWriter {
   bool aligned_;
   Source source_;
   bool wide_loops_ = false;  // their variables are i64
+  bool merges_loads_ = false;  // see load_once
   // A loop's carried value is loaded through the pointer `carried`, or is what `held` says, if that is not empty.
   BufferId carried_ = -1;
   std::string held_;
 
  private:
   std::string text(const Atom& atom, bool wide);
-  std::string load_text(const code::Load& load, const Work& work, bool pair);
+  std::string load_text(const GuardedLoad& load, const Work& work, bool pair);
+  std::string twiddle_text(const code::Twiddle& twiddle, DType dtype, const Work& work);
   std::string expression(const Program& program, ValueId id, const Work& work);
 };
 

@@ -22,7 +22,7 @@ Work StepWriter::open_function(const std::string& name, const Variables& loops, 
 
 void StepWriter::reader(const std::string& name, std::size_t input, const Variables& loops, const Indices& at) {
   const Reading& reading = step_.inputs[input];
-  emit_program(reading.program, open_function(name, loops, "", reading.axes, at));
+  emit_program(reading.program, {reading.value}, open_function(name, loops, "", reading.axes, at));
   source_.line("return x{};", reading.value);
   source_.close(1, ";");
 }
@@ -32,8 +32,8 @@ void StepWriter::writer(const std::string& name, const Variables& loops, const I
   const Work work = open_function(name, loops, ", " + type_name(step_.dtype) + " value", sink.axes, at);
   for (const Guard& guard : sink.guards)
     source_.line("if (!({})) return;", within(work.bind(guard.index), guard.count));
-  emit_program(sink.program, work);
   const Store& store = sink.stores.front();
+  emit_program(sink.program, {store.value}, work);
   source_.line("*{} = x{};", address(source_.buffer(sink.buffer, true), work.bind(store.offset)), store.value);
   source_.close(1, ";");
 }

@@ -46,6 +46,11 @@ INLINE T abs2(Complex<T> a) {
   return a.re * a.re + a.im * a.im;
 }
 
+template <class T>
+INLINE T zero() {
+  return T{};
+}
+
 // For memory that this kernel does not write, which lets the compiler move the load past stores.
 template <class T>
 INLINE T load(const T* from) {
@@ -63,6 +68,27 @@ INLINE Complex<T> load(const Complex<T>* from) {
   if constexpr (sizeof(T) == 2) return as(int{});
   if constexpr (sizeof(T) == 4) return as(float2{});
   if constexpr (sizeof(T) == 8) return as(double2{});
+}
+
+// The same, but the compiler may also merge equal ones, and what is computed from them. It takes `load` for a side
+// effect, which keeps a transform's loads in their place and its tables out of the registers.
+template <class T>
+INLINE T load_once(const T* from) {
+#ifdef __CUDA_ARCH__
+  T value;
+  if constexpr (sizeof(T) == 4) {
+    unsigned word;
+    asm("ld.global.nc.b32 %0, [%1];" : "=r"(word) : "l"(from));
+    memcpy(&value, &word, sizeof value);
+    return value;
+  } else if constexpr (sizeof(T) == 8) {
+    unsigned words[2];
+    asm("ld.global.nc.v2.b32 {%0, %1}, [%2];" : "=r"(words[0]), "=r"(words[1]) : "l"(from));
+    memcpy(&value, words, sizeof value);
+    return value;
+  }
+#endif
+  return load(from);
 }
 
 template <class T>

@@ -104,6 +104,47 @@ INLINE void add_piece(Sum (&sums)[4], const Fragment<A, 4>& a, const Fragment<B,
     }
   }
 }
+
+INLINE void multiply_add(double (&sum)[4], const double (&a)[4], const double (&b)[2]) {
+#if __CUDA_ARCH__ >= 900
+  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
+      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+#else
+  EACH(r, 4) {
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+d"(sum[r % 2 * 2]), "+d"(sum[r % 2 * 2 + 1])
+        : "d"(a[r]), "d"(b[r / 2]));
+  }
+#endif
+}
+
+// Doubles need no splitting, and their sums round to the nearest.
+template <int Count>
+struct Fragment<double, Count> {
+  double re[Count];
+  INLINE void set(int i, double x) { re[i] = x; }
+};
+template <int Count>
+struct Fragment<c64, Count> {
+  double re[Count], im[Count];
+  INLINE void set(int i, c64 x) { re[i] = x.re, im[i] = x.im; }
+};
+
+INLINE void add_piece(double (&sums)[4], const Fragment<double, 4>& a, const Fragment<double, 2>& b) {
+  multiply_add(sums, a.re, b.re);
+}
+template <class A, class B>
+INLINE void add_piece(c64 (&sums)[4], const Fragment<A, 4>& a, const Fragment<B, 2>& b) {
+  constexpr bool complex_a = sizeof(A) == 16, complex_b = sizeof(B) == 16;
+  double re[4], im[4];
+  EACH(i, 4) re[i] = sums[i].re, im[i] = sums[i].im;
+  multiply_add(re, a.re, b.re);
+  if constexpr (complex_b) multiply_add(im, a.re, b.im);
+  if constexpr (complex_a && complex_b) multiply_add(re, a.im, {-b.im[0], -b.im[1]});
+  if constexpr (complex_a) multiply_add(im, a.im, b.re);
+  EACH(i, 4) sums[i] = {re[i], im[i]};
+}
 #endif
 
 template <class T>
@@ -116,26 +157,24 @@ INLINE bool is_nan(Complex<T> x) {
 }
 
 // Adds eight terms to a warp's part. `a` and `b` give a term of one of the part's rows.
-template <bool Single, int Down, int Across, class Sum, class A, class B>
+template <int Down, int Across, class Sum, class A, class B>
 INLINE void add_terms(Sum (&sums)[Down][Across][4], A a, B b) {
   const int group = threadIdx.x % 32 / 4, member = threadIdx.x % 4;
 #if __CUDA_ARCH__ >= 800
-  if constexpr (Single) {
-    Fragment<decltype(a(0, 0)), 4> rows[Down];
-    EACH(i, Down) EACH(r, 4) rows[i].set(r, a(16 * i + group + r % 2 * 8, member + r / 2 * 4));
-    EACH(j, Across) {
-      Fragment<decltype(b(0, 0)), 2> columns;
-      EACH(r, 2) columns.set(r, b(8 * j + group, member + 4 * r));
-      EACH(i, Down) add_piece(sums[i][j], rows[i], columns);
-    }
-    return;
+  Fragment<decltype(a(0, 0)), 4> rows[Down];
+  EACH(i, Down) EACH(r, 4) rows[i].set(r, a(16 * i + group + r % 2 * 8, member + r / 2 * 4));
+  EACH(j, Across) {
+    Fragment<decltype(b(0, 0)), 2> columns;
+    EACH(r, 2) columns.set(r, b(8 * j + group, member + 4 * r));
+    EACH(i, Down) add_piece(sums[i][j], rows[i], columns);
   }
-#endif
+#else
   EACH(i, Down) EACH(j, Across) EACH(r, 4) {
     Sum part{};
     EACH(k, 8) add_product(part, a(16 * i + group + r / 2 * 8, k), b(8 * j + 2 * member + r % 2, k));
     sums[i][j][r] = sums[i][j][r] + part;
   }
+#endif
 }
 
 // The warps of a block, and the pieces of a warp, along m and n.
@@ -183,7 +222,7 @@ INLINE void contract(Int rows, Int columns, Int terms, ReadA a, ReadB b, Write w
     __syncthreads();
     if (first + Tile::depth < terms) fetch(first + Tile::depth);
     EACH(step, Tile::depth / 8) {
-      add_terms<Single>(
+      add_terms(
           sums, [&](int row, int k) { return left_tile[left.place(warp_top + row, 8 * step + k)]; },
           [&](int row, int k) { return right_tile[right.place(warp_left + row, 8 * step + k)]; });
     }

@@ -11,6 +11,18 @@ INLINE double ranked(double value, double place) {
   return __longlong_as_double(bits | (bits < 0 ? int(place) : last_ranked_place - int(place)));
 }
 
+// A search of values that come in the order of their places. Only the winner is then ranked.
+struct Leader {
+  float value;
+  int term;
+
+  INLINE void meet(float rival, int its_term) {
+    const bool wins = !(rival <= value) && value == value;
+    value = wins ? rival : value;
+    term = wins ? its_term : term;
+  }
+};
+
 INLINE double ranked_place(double rank) {
   const i64 bits = __double_as_longlong(rank);
   return int((bits < 0 ? bits : ~bits) & last_ranked_place);

@@ -1,7 +1,7 @@
 // The scalar operations that are not plain C++, and index arithmetic.
 #pragma once
 
-#include "complex.cuh"
+#include "angles.cuh"
 #include "halves.cuh"
 #include "ranked.cuh"
 
@@ -13,6 +13,37 @@ template <class T>
 INLINE T maximum(T a, T b) {
   return a > b || a != a ? a : b;
 }
+#if __CUDA_ARCH__ >= 800
+INLINE float minimum(float a, float b) {
+  asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+INLINE float maximum(float a, float b) {
+  asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+#endif
+
+// To within two units in the last place, of a number that is not subnormal.
+INLINE float rough_inverse_root(float x) {
+#ifdef __CUDA_ARCH__
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return 1 / sqrt(x);
+#endif
+}
+
+// Unlike CUDA's it has no branch, so that a thread's elements overlap.
+INLINE float hypotenuse(float a, float b) {
+  const float larger = fmax(fabs(a), fabs(b)), infinity = __int_as_float(0x7f800000);
+  const unsigned exponent = __float_as_uint(fmin(fmax(larger, 0x1p-126f), 0x1p126f)) & 0x7f800000;
+  const float down = __int_as_float(0x7f000000 - exponent), x = a * down, y = b * down;
+  const float square = fma(x, x, y * y), inverse = rough_inverse_root(fmax(square, 0x1p-100f)), root = square * inverse;
+  return larger == infinity ? infinity : fma(fma(-root, root, square), 0.5f * inverse, root) * __int_as_float(exponent);
+}
+INLINE double hypotenuse(double a, double b) { return hypot(a, b); }
+
 template <class T>
 INLINE T modulo(T a, T b) {
   const T rest = fmod(a, b);
@@ -32,20 +63,6 @@ INLINE double random_unit(double counter, double seed) {
   bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9ULL;
   bits = (bits ^ bits >> 27) * 0x94d049bb133111ebULL;
   return double((bits ^ bits >> 31) >> 11) * 0x1p-53;
-}
-
-// exp(-2 pi i m / N) for 0 <= m < N.
-template <class T, i64 N, class Integer>
-INLINE Complex<T> twiddle(Integer m) {
-  Complex<T> w;
-  if constexpr (sizeof(T) == 8) {
-    sincospi(double(m) * -2 / N, &w.im, &w.re);
-  } else if constexpr ((N & (N - 1)) == 0 && N <= 1 << 24) {
-    sincospif(float(m) * (-2.f / N), &w.im, &w.re);
-  } else {
-    sincospif(float(double(m > N / 2 ? m - N : m) * (-2.0 / N)), &w.im, &w.re);
-  }
-  return w;
 }
 
 template <class Integer>

@@ -5,7 +5,7 @@
 // read(outer, position, inner) gives a sample, and write(outer, position, inner, value) takes a result.
 #pragma once
 
-#include "scalar.cuh"
+#include "look_back.cuh"
 
 extern __shared__ double2 shared[];
 
@@ -89,9 +89,10 @@ struct ScanJob {
 
 // For samples that lie side by side. A team of threads takes a segment, `Run` samples each at a time, which pass
 // through shared memory. `powers` holds the decay over 1, 2, 4, 8, 16 and 32 runs, and then, with the matrices
-// interleaved, over 0 to 31. Unless it `Loops`, a sequence is one team's load.
-template <class F, int Team, int Run, int Inner, bool Loops, bool Keeps, class Int, class Read, class Write>
-INLINE void scan_rows(const ScanJob<typename F::Wide, Int> job, const double* sections, const double* powers, Read read,
+// interleaved, over 0 to 31. Unless it `Loops`, a segment is one team's load. With `Levels`, such segments
+// look back through `posts`, for which `powers` goes on, and `states` has only the first's.
+template <class F, int Team, int Run, int Inner, bool Loops, int Levels, bool Keeps, class Int, class Read, class Write>
+INLINE void scan_rows(const ScanJob<typename F::Wide, Int> job, const double* sections, const double* powers, Post<F>* posts, Read read,
                       Write write) {
   using T = typename F::T;
   constexpr int teams = scan_threads / Team, span = Team * Run, pitch = Run | 1, matrix = F::order * F::order;
@@ -105,7 +106,7 @@ INLINE void scan_rows(const ScanJob<typename F::Wide, Int> job, const double* se
   };
   const auto segment_of = [&](int which) {
     const Int all = Int(blockIdx.x) * teams + which, rest = all / Inner;
-    return Loops ? Segment{rest / job.segments, all % Inner, rest % job.segments} : Segment{rest, all % Inner, 0};
+    return Loops || Levels > 0 ? Segment{rest / job.segments, all % Inner, rest % job.segments} : Segment{rest, all % Inner, 0};
   };
   const Segment own = segment_of(team);
   const Int first = own.number * job.segment_length;
@@ -126,8 +127,7 @@ INLINE void scan_rows(const ScanJob<typename F::Wide, Int> job, const double* se
 
   const i64 sequence = i64(own.outer) * Inner + own.inner;
   const bool live = own.outer < job.outer;
-  auto* const slot =
-      job.states == nullptr ? nullptr : job.states + (own.number * i64(job.outer) * Inner + sequence) * F::stored;
+  auto* const slot = job.states == nullptr || (Levels > 0 && own.number > 0) ? nullptr : job.states + (own.number * i64(job.outer) * Inner + sequence) * F::stored;
   const Int end = Loops && job.length - first > job.segment_length ? first + job.segment_length : job.length;
   fetch(first);
   for (Int start = first;; start += span) {
@@ -159,11 +159,22 @@ INLINE void scan_rows(const ScanJob<typename F::Wide, Int> job, const double* se
       filter = lower(filter, 1);
     }
     __syncthreads();
-    for (int warp = 0; warp < member / 32; warp++) {
-      F after = gains[team * (Team / 32) + warp];
-      after.inherit(before, powers + 5 * matrix);
-      before = after;
+    const auto after_warps = [&](F state, int warps) {
+      for (int warp = 0; warp < warps; warp++) {
+        F after = gains[team * (Team / 32) + warp];
+        after.inherit(state, powers + 5 * matrix);
+        state = after;
+      }
+      return state;
+    };
+    if constexpr (Levels > 0) {
+      const F earlier = look_back<Levels>(after_warps(before, thread < 32 ? Team / 32 : 0), own.number, job.segments,
+                                          posts + sequence * 2 * (job.segments + Levels), powers + 38 * matrix);
+      if (thread == 0) *carried = own.number > 0 ? earlier : before;
+      __syncthreads();
+      before = *carried;
     }
+    before = after_warps(before, member / 32);
     if (lane == 0) {
       filter = before;
     } else if (Loops || Team > 32 || job.states != nullptr) {

@@ -74,10 +74,11 @@ class RecurrenceWriter : protected ProgramWriter {
       program.push_back(std::move(instruction));
     }
     known_ = &known;
-    emit_program(program, {});
+    std::vector<ValueId> results;
     std::vector<std::string> names;
     names.reserve(wanted.size());
-    for (const NodeId id : wanted) names.push_back(fmt::format("x{}", values.at(id)));
+    for (const NodeId id : wanted) names.push_back(fmt::format("x{}", results.emplace_back(values.at(id))));
+    emit_program(program, results, {});
     return names;
   }
 

@@ -29,6 +29,13 @@ carry(F::Wide* states, F::Wide* groups, const double* decay, i64 count, i64 sequ
 }}
 )";
 
+constexpr auto clear_kernel = R"(#include "look_back.cuh"
+
+extern "C" __global__ void clear(i64* words, i64 count) {
+  if (const i64 i = i64(blockIdx.x) * blockDim.x + threadIdx.x; i < count) words[i] = not_posted;
+}
+)";
+
 using Sections = std::vector<std::array<double, 5>>;
 
 // What becomes of a filter's state over some samples of silence. Powers of it lose digits, hence the long doubles.
@@ -103,12 +110,20 @@ class ScanGenerator {
     const std::int64_t cuts = blocks >= enough_blocks ? 1 : wanted / (sequences() * team_);
     const std::int64_t unit = by_rows_ ? team_ * run_ : 32;
     segment_length_ = ceil_div(ceil_div(length, cuts), unit) * unit;
+    // A block with a larger state has its multiprocessor to itself, which would be idle while it waits.
+    if (!by_rows_ || order_ > 2 || length <= unit || blocks >= enough_blocks || !true) return;
+    segment_length_ = unit;
+    while (std::int64_t{1} << 5 * levels_ < segments()) levels_++;
   }
 
   GeneratedStep generate() && {
     const Argument carried = step_.state ? Argument(argument::Address{*step_.state}) : nothing;
     Argument starts = carried;
-    if (segments() > 1) {
+    if (levels_ > 0) {
+      const std::int64_t words = 2 * (segments() + levels_) * sequences() * std::ssize(scan_.sections) * 2 * part_count(step_.dtype);
+      result_.scratch_bytes = 8 * words;
+      result_.launches.push_back({clear_kernel, "clear", ceil_div(words, scan_threads), scan_threads, 0, {argument::Scratch{0}, whole_number(words)}});
+    } else if (segments() > 1) {
       starts = allocate_states(segments());
       add_filter(false, starts, nothing, 0);
       add_carry(starts, segments(), decay_over(segment_length_), carried);
@@ -131,18 +146,25 @@ class ScanGenerator {
     return fmt::format("Filter<{}, {}, {}, {}>", type_name(step_.dtype), scan_.sections.size(), order_, overflows);
   }
 
-  std::vector<double> powers() const {
-    const Decay one = decay_over(run_);
-    std::vector<double> table;
-    for (int level = 0; level <= 5; level++)
-      std::ranges::copy(one.repeated(1 << level).rounded(), std::back_inserter(table));
+  // Its powers from 0 to 31.
+  void append_interleaved(std::vector<double>& table, const Decay& one) const {
     const std::size_t start = table.size();
     table.resize(start + 32 * order_ * order_);
+    for (std::size_t i = 0; i < order_; i++) table[start + 32 * i * (order_ + 1)] = 1;
     Decay power = one;
     for (std::size_t lane = 1; lane < 32; lane++, power = power.then(one)) {
       const std::vector<double> entries = power.rounded();
       for (std::size_t i = 0; i < entries.size(); i++) table[start + 32 * i + lane] = entries[i];
     }
+  }
+
+  std::vector<double> powers() const {
+    const Decay one = decay_over(run_);
+    std::vector<double> table;
+    for (int level = 0; level <= 5; level++)
+      std::ranges::copy(one.repeated(1 << level).rounded(), std::back_inserter(table));
+    append_interleaved(table, one);
+    for (int level = 0; level < levels_; level++) append_interleaved(table, decay_over(segment_length_ << 5 * level));
     return table;
   }
 
@@ -174,18 +196,19 @@ class ScanGenerator {
     source.line("const ScanJob<F::Wide, Int> job{{{}{} != 0}};", numbers, source.parameter(writes ? 1 : 0, false));
 
     std::int64_t shared = 0;
+    const bool fits_at_once = levels_ > 0 || position_.extent <= team_ * run_;
     const bool keeps = step_.state.has_value();
     if (by_rows_) {
-      source.line("scan_rows<F, {}, {}, {}, {}, {}>(job, sections, {}, read, write);", team_, run_, inner_.extent,
-                  position_.extent > team_ * run_, keeps,
-                  source.declare("const double*", "powers", table_of(powers())));
+      const std::string decays = source.declare("const double*", "powers", table_of(powers()));
+      source.line("scan_rows<F, {}, {}, {}, {}, {}, {}>(job, sections, {}, static_cast<Post<F>*>({}), read, write);", team_, run_, inner_.extent,
+                  !fits_at_once, levels_, keeps, decays, source.declare("void*", "posts", argument::Scratch{0}));
       shared = (scan_threads / 32 + 1) * static_cast<std::int64_t>(order_) * state_bytes() +
                scan_threads * (run_ | 1) * size_of(step_.dtype);
     } else {
       source.line("scan_columns<F, {}, {}>(job, sections, read, write);", run_, keeps);
     }
     // With more blocks than these, the state spills from the registers.
-    const int resident = order_ > 2 ? 1 : by_rows_ && position_.extent <= team_ * run_ ? 4 : 3;
+    const int resident = order_ > 2 ? 1 : by_rows_ && fits_at_once ? 4 : 3;
     result_.launches.push_back(std::move(out).finish(
         "scan.cuh", ceil_div(sequences() * segments() * team_, scan_threads), scan_threads, resident, shared));
   }
@@ -219,6 +242,7 @@ class ScanGenerator {
   std::int64_t team_ = 1;
   std::int64_t run_ = 0;
   std::int64_t segment_length_ = 0;
+  int levels_ = 0;  // of device/look_back.cuh, if its segments use that
   GeneratedStep result_;
 };
 

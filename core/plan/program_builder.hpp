@@ -11,8 +11,9 @@ namespace wavefuse::core {
 class ProgramBuilder {
  public:
   ValueId add(Instruction instruction);
-  // Adds what `value` needs from another program, with each index changed.
-  ValueId copy(const Program& from, ValueId value, const std::function<Index(const Index&)>& change);
+  // Adds what `value` needs from another program, with each index changed. `read` may stand in for reads of phases.
+  ValueId copy(const Program& from, ValueId value, const std::function<Index(const Index&)>& change,
+               const std::function<ValueId(Instruction)>& read = {});
   const Program& program() const { return program_; }
 
  private:

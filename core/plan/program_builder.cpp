@@ -1,4 +1,4 @@
-#include "passes/fusion/program_builder.hpp"
+#include "plan/program_builder.hpp"
 
 #include <bit>
 
@@ -40,7 +40,8 @@ ValueId ProgramBuilder::add(Instruction instruction) {
   return entry->second;
 }
 
-ValueId ProgramBuilder::copy(const Program& from, ValueId value, const std::function<Index(const Index&)>& change) {
+ValueId ProgramBuilder::copy(const Program& from, ValueId value, const std::function<Index(const Index&)>& change,
+ const std::function<ValueId(Instruction)>& read) {
   std::map<ValueId, ValueId> copies;
   const std::function<ValueId(ValueId)> copy_one = [&](ValueId id) {
     if (const auto done = copies.find(id); done != copies.end()) return done->second;
@@ -61,6 +62,7 @@ ValueId ProgramBuilder::copy(const Program& from, ValueId value, const std::func
     if (auto* apply = std::get_if<code::Apply>(&instruction.code)) {
       for (ValueId& arg : apply->args) arg = copy_one(arg);
     }
+    if (read && instruction.as<code::Read>() != nullptr) return copies[id] = read(std::move(instruction));
     return copies[id] = add(std::move(instruction));
   };
   return copy_one(value);
