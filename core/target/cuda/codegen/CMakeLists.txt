@@ -1,4 +1,6 @@
 wavefuse_core_library(wavefuse_codegen wavefuse_plan)
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernel/*.cpp)
+target_sources(wavefuse_codegen PRIVATE ${kernel_sources})
 wavefuse_add_steps(wavefuse_codegen cuda_steps.inc)
 
 # The device headers are embedded as text, for NVRTC.

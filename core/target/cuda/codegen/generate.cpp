@@ -5,7 +5,7 @@
 #include <sstream>
 #include <string_view>
 
-#include "target/cuda/codegen/emit.hpp"
+#include "target/cuda/codegen/kernel/emit.hpp"
 #include "target/cuda/codegen/step_code.hpp"
 
 namespace wavefuse::core {

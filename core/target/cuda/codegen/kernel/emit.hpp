@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "target/cuda/codegen/block.hpp"
+#include "target/cuda/codegen/kernel/block.hpp"
 #include "target/cuda/codegen/program_writer.hpp"
 
 namespace wavefuse::core {

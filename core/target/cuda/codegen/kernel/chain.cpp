@@ -1,4 +1,4 @@
-#include "target/cuda/codegen/chain.hpp"
+#include "target/cuda/codegen/kernel/chain.hpp"
 
 #include <algorithm>
 #include <cmath>

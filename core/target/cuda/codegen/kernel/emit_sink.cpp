@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "target/cuda/codegen/access.hpp"
-#include "target/cuda/codegen/emit.hpp"
+#include "target/cuda/codegen/kernel/emit.hpp"
 
 namespace wavefuse::core {
 

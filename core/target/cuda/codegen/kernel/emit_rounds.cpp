@@ -1,6 +1,6 @@
 // A loop within a kernel. A thread that stores just the elements that it loads keeps them in registers from round to
 // round. Otherwise they pass through the kernel's result, and so through the caches.
-#include "target/cuda/codegen/emit.hpp"
+#include "target/cuda/codegen/kernel/emit.hpp"
 
 namespace wavefuse::core {
 

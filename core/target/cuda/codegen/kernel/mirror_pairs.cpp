@@ -1,4 +1,4 @@
-#include "target/cuda/codegen/mirror_pairs.hpp"
+#include "target/cuda/codegen/kernel/mirror_pairs.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "target/cuda/codegen/roots_table.hpp"
+#include "target/cuda/codegen/kernel/roots_table.hpp"
 
 #include <complex>
 #include <cstring>

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "target/cuda/codegen/chain.hpp"
+#include "target/cuda/codegen/kernel/chain.hpp"
 
 namespace wavefuse::core {
 namespace {

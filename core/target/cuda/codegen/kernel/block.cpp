@@ -1,4 +1,4 @@
-#include "target/cuda/codegen/block.hpp"
+#include "target/cuda/codegen/kernel/block.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "target/cuda/codegen/emit.hpp"
+#include "target/cuda/codegen/kernel/emit.hpp"
 #include "target/cuda/codegen/slabs.hpp"
 
 namespace wavefuse::core {

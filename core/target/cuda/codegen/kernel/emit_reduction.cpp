@@ -1,4 +1,4 @@
-#include "target/cuda/codegen/emit.hpp"
+#include "target/cuda/codegen/kernel/emit.hpp"
 
 namespace wavefuse::core {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "target/cuda/codegen/chain.hpp"
+#include "target/cuda/codegen/kernel/chain.hpp"
 #include "target/cuda/codegen/generate.hpp"
-#include "target/cuda/codegen/mirror_pairs.hpp"
+#include "target/cuda/codegen/kernel/mirror_pairs.hpp"
 
 namespace wavefuse::core {
 

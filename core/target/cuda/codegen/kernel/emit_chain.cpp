@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "target/cuda/codegen/emit.hpp"
-#include "target/cuda/codegen/roots_table.hpp"
+#include "target/cuda/codegen/kernel/emit.hpp"
+#include "target/cuda/codegen/kernel/roots_table.hpp"
 
 namespace wavefuse::core {
 namespace {

@@ -1,4 +1,4 @@
-#include "target/cuda/codegen/order_batch.hpp"
+#include "target/cuda/codegen/kernel/order_batch.hpp"
 
 #include <algorithm>
 

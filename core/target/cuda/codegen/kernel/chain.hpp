@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "plan/plan.hpp"
-#include "target/cuda/codegen/order_batch.hpp"
+#include "target/cuda/codegen/kernel/order_batch.hpp"
 
 namespace wavefuse::core {
 
