@@ -7,6 +7,8 @@ namespace wavefuse::python {
 // A plan, and the arrays that it was chosen for.
 class Call {
  public:
+  using Addresses = std::map<std::string, std::uintptr_t>;
+
   Call(const Pipeline& pipeline, Arrays arrays)
       : arrays_(std::move(arrays)),
         plan_(without_gil([&, types = types_of(arrays_)] { return pipeline.plan(types); })) {}
@@ -18,6 +20,9 @@ class Call {
         })) {
     for (const auto& [name, array] : gradients) arrays_.emplace(name + ".grad", array);
   }
+
+  // The same plan on arrays that are known to be like the first ones, which the caller keeps alive.
+  Call on(Addresses addresses) const { return {plan_, std::move(addresses)}; }
 
   nb::list outputs() const { return outputs_of(plan_.outputs()); }
 
@@ -74,6 +79,8 @@ class Call {
   }
 
  private:
+  Call(Plan plan, Addresses addresses) : addresses_(std::move(addresses)), plan_(std::move(plan)) {}
+
   static void* pointer(std::uintptr_t address) { return reinterpret_cast<void*>(address); }
 
   template <class Pointer>
@@ -88,9 +95,13 @@ class Call {
   std::vector<Pointer> inputs() const {
     std::vector<Pointer> result;
     for (const Port& port : plan_.inputs()) {
-      const auto given = arrays_.find(port.name);
-      if (given != arrays_.end()) check_place(port.name, given->second, std::is_same_v<Pointer, DevicePointer>);
-      result.emplace_back(given != arrays_.end() ? given->second.data() : nullptr);
+      if (const auto given = arrays_.find(port.name); given != arrays_.end()) {
+        check_place(port.name, given->second, std::is_same_v<Pointer, DevicePointer>);
+        result.emplace_back(given->second.data());
+      } else {
+        const auto address = addresses_.find(port.name);
+        result.emplace_back(address != addresses_.end() ? pointer(address->second) : nullptr);
+      }
     }
     return result;
   }
@@ -126,6 +137,7 @@ class Call {
   }
 
   Arrays arrays_;
+  Addresses addresses_;  // in their place
   Plan plan_;
 };
 

@@ -65,6 +65,7 @@ NB_MODULE(_core, module) {
   nb::class_<Call>(module, "Call")
       .def(nb::init<const Pipeline&, Arrays>())
       .def(nb::init<const Pipeline&, Arrays, const Arrays&, const std::vector<std::string>&>())
+      .def("on", &Call::on)
       .def("outputs", &Call::outputs)
       .def("run_on_host", &Call::run_on_host)
       .def("run_on_device", &Call::run_on_device)

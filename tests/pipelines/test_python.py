@@ -5,6 +5,7 @@ import ctypes
 import os
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -45,6 +46,21 @@ def test_any_layout_works_and_is_left_alone(package, device):
     for view, result in zip(views, results):
         assert_close(result, filtered(view))
     np.testing.assert_array_equal(base, frozen)
+
+
+def test_a_call_takes_nothing_from_the_last_but_its_plan(package, device):
+    pipeline = package.Pipeline(FILTER, device=device, text=True)
+    base, other = (noise((30, 30), np.complex64, seed) for seed in (1, 2))
+    misaligned = np.frombuffer(bytearray(b"1234" + other.tobytes()), np.complex64, offset=4).reshape(30, 30)
+    for like in other, other.T, other[::-1], other.astype(">c8"), other.view(np.float64), misaligned:
+        for signal in base, like, like:
+            assert_close(pipeline(signal)["result"], filtered(signal))
+    assert_close(pipeline(signal=base, response=other)["result"], filtered(base, other))
+    assert_close(pipeline(response=base, signal=other)["result"], filtered(other, base))
+    assert_close(pipeline(base)["result"], filtered(base))
+    kept = weakref.ref(base)
+    del base, signal
+    assert kept() is None
 
 
 def test_parameters_and_several_inputs(package):

@@ -36,6 +36,10 @@ class Library:
         """The array, ready for work on `stream`. None means this library's own stream."""
         return array.__dlpack__() if gpu == HOST else array.__dlpack__(stream=stream or _DEFAULT_STREAM)
 
+    def locate(self, array: Any) -> tuple[object, int]:
+        """All that `lend` and a plan depend on, and the address. The first is None if it cannot be told quickly."""
+        return None, 0
+
     def dense(self, array: Any) -> Any:
         """The array in C order, where the library has any other."""
         return array
@@ -103,6 +107,12 @@ class NumPy(Library):
         size = array.itemsize
         return array.dtype.isnative and not any(offset % size for offset in (array.ctypes.data, *array.strides))
 
+    def locate(self, array: Any) -> tuple[object, int]:
+        if type(array) is not np.ndarray or not array.itemsize:
+            return None, 0
+        address = array.ctypes.data
+        return (array.shape, array.strides, array.dtype, address % array.itemsize), address
+
     def dense(self, array: Any) -> Any:
         return np.asarray(array, order="C")
 
@@ -156,6 +166,11 @@ class PyTorch(Library):
             array = array.resolve_conj().resolve_neg()
         return self._to_dlpack(array) if stream is None else super().lend(array, gpu, stream)
 
+    def locate(self, array: Any) -> tuple[object, int]:
+        if type(array) is not self._torch.Tensor or self._torch.jit.is_tracing() or not self.is_writable(array):
+            return None, 0
+        return (array.shape, array.stride(), array.dtype, array.device), array.data_ptr()
+
     def dense(self, array: Any) -> Any:
         return array.contiguous()
 
@@ -187,13 +202,19 @@ class CuPy(Library):
         self._cupy = importlib.import_module("cupy")
 
     def gpu(self, array: Any) -> int:
-        return int(array.device.id)
+        return int(array.data.device_id)
 
     def stream(self, gpu: int) -> int:
         return int(self._cupy.cuda.get_current_stream(gpu).ptr)
 
     def lend(self, array: Any, gpu: int, stream: int | None) -> object:
         return super().lend(array, gpu, -1 if stream is None else stream)  # -1 asks for no waiting
+
+    def locate(self, array: Any) -> tuple[object, int]:
+        if type(array) is not self._cupy.ndarray:
+            return None, 0
+        data = array.data
+        return (array.shape, array.strides, array.dtype, data.device_id), data.ptr
 
     def dense(self, array: Any) -> Any:
         return self._cupy.ascontiguousarray(array)
@@ -202,8 +223,10 @@ class CuPy(Library):
         return self._cupy.from_dlpack(_Finished(piece, gpu))
 
     def empty(self, output: _core.Output, like: Any) -> Any:
+        if like.data.device_id == self._cupy.cuda.runtime.getDevice():
+            return self._cupy.ndarray(output[1], output[2])
         with like.device:
-            return self._cupy.empty(output[1], output[2])
+            return self._cupy.ndarray(output[1], output[2])
 
     def is_writable(self, array: Any) -> bool:
         return True

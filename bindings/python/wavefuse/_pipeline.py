@@ -33,10 +33,22 @@ def _lend(arrays: dict[str, Any], library: Library, gpu: int) -> tuple[dict[str,
     return lent, mixed
 
 
+def _locate(arrays: dict[str, Any], library: Library) -> tuple[dict[str, object] | None, dict[str, int]]:
+    layouts, addresses = {}, {}
+    for name, array in arrays.items():
+        layouts[name], addresses[name] = library.locate(array)
+        if layouts[name] is None:
+            return None, {}
+    return layouts, addresses
+
+
 def _adopted(pieces: list[tuple[_core.Output, object]], like: Any, gpu: int) -> Results:
     library = library_of(like)
-    results = Results((output[0], library.adopt(array, like, gpu)) for output, array in pieces)
-    results._outputs = [output for output, _ in pieces]
+    results = Results()
+    results._outputs = []
+    for output, array in pieces:
+        results[output[0]] = library.adopt(array, like, gpu)
+        results._outputs.append(output)
     return results
 
 
@@ -87,11 +99,14 @@ class Pipeline:
         self._source = source
         self._by_gpu = {HOST: loaded}
         self._latest_change: tuple[dict[str, str], Pipeline] | None = None
+        # A call on arrays that are laid out as the last were needs only their addresses.
+        self._latest_call: tuple[dict[str, object], _core.Call, list[_core.Output]] | None = None
         self.inputs: tuple[str, ...] = tuple(loaded.input_names())
         self.outputs: tuple[str, ...] = tuple(loaded.output_names())
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name not in ("_by_gpu", "_latest_change")}
+        loaded = "_by_gpu", "_latest_change", "_latest_call"
+        return {name: value for name, value in vars(self).items() if name not in loaded}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -141,6 +156,10 @@ class Pipeline:
         first = next(iter((arrays or out or {}).values()), None)
         library = library_of(first)
         gpu = library.gpu(first)
+        layouts, addresses = _locate(arrays, library) if arrays and not out else (None, {})
+        latest = self._latest_call
+        if latest and latest[0] == layouts:
+            return self._results(library.run(latest[1].on(addresses), latest[2], first, gpu), latest[2])
         lent, mixed = _lend(arrays, library, gpu)
         try:
             call = _core.Call(self._on(gpu), lent)
@@ -153,11 +172,17 @@ class Pipeline:
             return _adopted(call.collect(gpu, 0 if gpu == HOST else library.stream(gpu)), first, gpu)
         outputs = call.outputs()
         made = library.run_into(call, outputs, out, first, gpu) if out else library.run(call, outputs, first, gpu)
-        results = Results(zip(self.outputs, made, strict=True))
-        results._outputs = outputs
+        results = self._results(made, outputs)
+        if layouts and all(map(library.is_writable, arrays.values())):
+            self._latest_call = layouts, call.on({}), outputs
         if mixed:
             # Another library knows nothing of this stream, and would reuse its array as soon as that is freed.
             call.synchronize(library.stream(gpu))
+        return results
+
+    def _results(self, arrays: list[Any], outputs: list[_core.Output]) -> Results:
+        results = Results(zip(self.outputs, arrays))
+        results._outputs = outputs
         return results
 
     def _gradients(self, arrays: dict[str, Any], gradients: dict[str, Any], wanted: list[str]) -> list[Any]:
@@ -258,5 +283,6 @@ class Stream:
         return self._results(self._blocks.finish())
 
     def _results(self, pieces: list[tuple[_core.Output, object]]) -> Results:
-        pieces.sort(key=lambda piece: self._pipeline.outputs.index(piece[0][0]))
+        if len(pieces) > 1:
+            pieces.sort(key=lambda piece: self._pipeline.outputs.index(piece[0][0]))
         return _adopted(pieces, self._like, self._gpu)
