@@ -3,6 +3,7 @@
 #pragma once
 
 #include "keys.cuh"
+#include "reduce.cuh"
 
 // How many of the first `taken` keys of a merge come from the first run.
 template <class Int, class First, class Second>
@@ -16,6 +17,19 @@ INLINE Int merge_split(Int taken, Int first_count, Int second_count, First first
     } else {
       high = middle;
     }
+  }
+  return low;
+}
+
+// The same, by a warp that tries 32 places at once, since each try waits for memory. No run is longer than 2^bits.
+template <class First, class Second>
+INLINE i64 merge_split_in_warp(i64 taken, i64 first_count, i64 second_count, int bits, First first, Second second) {
+  i64 low = taken > second_count ? taken - second_count : 0;
+  const i64 high = taken < first_count ? taken : first_count;
+  for (int shift = bits / 5 * 5; shift >= 0; shift -= 5) {
+    const i64 place = low + (i64(threadIdx.x % 32 + 1) << shift) - 1;
+    int before = place < high && first(place) <= second(taken - 1 - place);
+    low += i64(combine_lanes<Sum, 32, 1>(before, &before)) << shift;
   }
   return low;
 }
@@ -107,11 +121,12 @@ struct Sorter : Keys<T> {
     const int count = int(least(tile, length - place));
 
     i64* const splits = reinterpret_cast<i64*>(memory);
-    if (threadIdx.x < 2) {
-      splits[threadIdx.x] = merge_split<i64>(
-          place - begin + threadIdx.x * count, middle - begin, end - middle,
-          [&](i64 i) { return key_of(load(first + i)); }, [&](i64 i) { return key_of(load(second + i)); });
-    }
+    // The first warp finds where the tile starts, and the second where it ends.
+    const int warp = threadIdx.x / 32;
+    const i64 found = merge_split_in_warp(
+        warp < 2 ? place - begin + warp * count : 0, middle - begin, end - middle, bits,
+        [&](i64 i) { return key_of(load(first + i)); }, [&](i64 i) { return key_of(load(second + i)); });
+    if (threadIdx.x % 32 == 0) splits[warp] = found;
     __syncthreads();
     const i64 split = splits[0];
     const int of_first = int(splits[1] - split);
