@@ -201,7 +201,7 @@ def test_pytorch_tensors(package, device):
         assert_close(result.cpu().numpy(), filtered(tensor.detach().resolve_conj().cpu().numpy()))
 
 
-def test_pytorch_fills_a_tensor_and_cannot_trace(package, device):
+def test_pytorch_fills_a_tensor(package, device):
     torch = pytest.importorskip("torch")
     pipeline = package.Pipeline(FILTER, text=True, device=device)
     signal = torch.from_numpy(noise((3, 35), np.complex64)).to(device)
@@ -211,6 +211,15 @@ def test_pytorch_fills_a_tensor_and_cannot_trace(package, device):
     for wrong in target.conj(), target.clone().requires_grad_(), target.cpu().numpy():
         with pytest.raises(package.ConfigError, match="must be a writable array"):
             pipeline.run({"signal": signal}, out={"result": wrong})
+
+
+def test_pytorch_cannot_trace_a_plain_call(package, device):
+    torch = pytest.importorskip("torch")
+    if not hasattr(torch.jit, "trace"):
+        pytest.skip("this PyTorch has no torch.jit.trace")
+    pipeline = package.Pipeline(FILTER, text=True, device=device)
+    signal = torch.from_numpy(noise((3, 35), np.complex64)).to(device)
+    pipeline(signal)
     with pytest.raises(package.ConfigError, match="use wavefuse.torch"):
         torch.jit.trace(lambda x: pipeline(x)["result"], signal)
 
