@@ -11,14 +11,14 @@ std::optional<Access> main_load(const Plan& plan, const Program& program) {
     const auto* load = instruction.as<code::Load>();
     if (load == nullptr) continue;
     const std::int64_t bytes = plan.buffers[load->buffer].bytes();
-    if (!best || bytes > best->buffer_bytes) best = {load->offset, size_of(instruction.dtype), bytes};
+    if (!best || bytes > best->buffer_bytes) best = {load->offset, size_of(instruction.dtype), bytes, load->buffer};
   }
   return best;
 }
 
 Access main_store(const Plan& plan, const Sink& sink) {
   const Buffer& buffer = plan.buffers[sink.buffer];
-  return {sink.stores.front().offset, size_of(buffer.dtype), buffer.bytes()};
+  return {sink.stores.front().offset, size_of(buffer.dtype), buffer.bytes(), sink.buffer};
 }
 
 double distance(const Index& offset, Variable variable) {

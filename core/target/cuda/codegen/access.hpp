@@ -11,6 +11,7 @@ struct Access {
   Index offset;
   std::int64_t element_bytes;
   std::int64_t buffer_bytes;
+  BufferId buffer;
 };
 
 // The load from the largest buffer, which is the one worth coalescing.

@@ -103,9 +103,8 @@ std::string ProgramWriter::load_text(const GuardedLoad& load, const Work& work, 
   std::string condition;
   for (const auto& [index, count] : load.guards)
     condition += (condition.empty() ? "" : " && ") + within(work.bind(index), count);
-  if (condition.empty()) return value;
-  return fmt::format(fmt::runtime(pair ? "{} ? {} : Complex<{}>{{}}" : "{} ? {} : zero<{}>()"), condition, value,
-                     type_name(read.dtype));
+  const std::string type = fmt::format(fmt::runtime(pair ? "Complex<{}>" : "{}"), type_name(read.dtype));
+  return around_load(load.buffer, type, condition.empty() ? value : fmt::format("{} ? {} : zero<{}>()", condition, value, type));
 }
 
 std::string ProgramWriter::twiddle_text(const code::Twiddle& twiddle, DType dtype, const Work& work) {

@@ -48,6 +48,8 @@ class ProgramWriter {
   void emit_program(const Program& program, const std::vector<ValueId>& results, const Work& work);
   bool moves_as_pair(BufferId buffer, const Index& first, const Index& second) const;
   virtual std::string read_text(const code::Read& read, const Work& work) = 0;
+  // What stands in the text for a load that gives this type.
+  virtual std::string around_load(BufferId /*buffer*/, const std::string& /*type*/, std::string load) { return load; }
 
   const Plan& plan_;
   BufferId written_;

@@ -27,6 +27,24 @@ void StepWriter::reader(const std::string& name, std::size_t input, const Variab
   source_.close(1, ";");
 }
 
+void StepWriter::prefetcher(const std::string& name, std::size_t input, const Variables& loops, const Indices& at) {
+  const Reading& reading = step_.inputs[input];
+  if (const std::optional<Access> load = main_load(plan_, reading.program)) to_prefetch_ = load->buffer;
+  prefetched_type_ = "char";
+  emit_program(reading.program, {reading.value}, open_function("read_" + name, loops, ", auto early", reading.axes, at));
+  to_prefetch_.reset();
+  source_.line("return x{};", reading.value);
+  source_.close(1, ";");
+  source_.line("const Prefetcher<{0}, decltype(read_{1})> {1}{{read_{1}}};", prefetched_type_, name);
+}
+
+std::string StepWriter::around_load(BufferId buffer, const std::string& type, std::string load) {
+  if (buffer != to_prefetch_) return load;
+  to_prefetch_.reset();
+  prefetched_type_ = type;
+  return fmt::format("early([&] {{ return {}; }})", load);
+}
+
 void StepWriter::writer(const std::string& name, const Variables& loops, const Indices& at) {
   const Sink& sink = step_.sink;
   const Work work = open_function(name, loops, ", " + type_name(step_.dtype) + " value", sink.axes, at);

@@ -15,6 +15,8 @@ class StepWriter final : ProgramWriter {
 
   // Each defines a function of these loops, which stands for the element at `at`.
   void reader(const std::string& name, std::size_t input, const Variables& loops, const Indices& at);
+  // As `reader`, but it defines a `Prefetcher`: see device/prefetch.cuh.
+  void prefetcher(const std::string& name, std::size_t input, const Variables& loops, const Indices& at);
   void writer(const std::string& name, const Variables& loops, const Indices& at);
 
   Source& source() { return source_; }
@@ -25,10 +27,14 @@ class StepWriter final : ProgramWriter {
 
  private:
   std::string read_text(const code::Read& /*read*/, const Work& /*work*/) override { return "value"; }
+  std::string around_load(BufferId buffer, const std::string& type, std::string load) override;
   Work open_function(const std::string& name, const Variables& loops, const std::string& more, const Variables& own,
                      const Indices& at);
 
   const FusedStep& step_;
+  // While a prefetcher is written: the buffer whose first load is yet to come, and then the type of that load.
+  std::optional<BufferId> to_prefetch_;
+  std::string prefetched_type_;
 };
 
 // The indices along an axis of the result that the sink may store.

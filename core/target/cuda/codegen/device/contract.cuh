@@ -3,19 +3,20 @@
 // by 8, of which a thread holds two neighbouring columns in two rows that are 8 apart.
 #pragma once
 
+#include "prefetch.cuh"
 #include "product.cuh"
 
 extern __shared__ double2 shared[];
 
 // `Depth` terms of `Rows` rows of one factor, on their way through registers to shared memory. They lie there as they
 // do in the source, padded so that a warp's reads fall in different banks.
-template <class T, int Rows, int Depth, int Threads, bool AlongTerms>
+template <class T, class Read, int Rows, int Depth, int Threads, bool AlongTerms>
 struct Factor {
   static constexpr int line = AlongTerms ? Depth : Rows;
   static constexpr int pitch = line + (AlongTerms || sizeof(T) > 4 ? 4 : 8);
   static constexpr int size = Rows * Depth / line * pitch;
   static constexpr int trips = (Rows * Depth + Threads - 1) / Threads;
-  T held[trips];
+  typename Read::Raw held[trips];
 
   INLINE static int place(int row, int term) { return AlongTerms ? row * pitch + term : term * pitch + row; }
 
@@ -30,19 +31,27 @@ struct Factor {
     }
   }
 
-  template <class Int, class Read>
-  INLINE void fetch(Read read, Int batch, Int first_row, Int rows, Int first_term, Int terms) {
-    if (first_row + Rows <= rows && first_term + Depth <= terms) {
-      each([&](int trip, int row, int term) { held[trip] = read(batch, first_row + row, first_term + term); });
+  // Only a tile at an edge pays for the test.
+  template <class Int, class Use>
+  INLINE static void each_within(Int rows, Int terms, Use use) {
+    if (Rows <= rows && Depth <= terms) {
+      each([&](int trip, int row, int term) { use(trip, row, term, true); });
     } else {
-      each([&](int trip, int row, int term) {
-        const bool exists = first_row + row < rows && first_term + term < terms;
-        held[trip] = exists ? read(batch, first_row + row, first_term + term) : T{};
-      });
+      each([&](int trip, int row, int term) { use(trip, row, term, row < rows && term < terms); });
     }
   }
-  INLINE void store(T* tile) const {
-    each([&](int trip, int row, int term) { tile[place(row, term)] = held[trip]; });
+
+  template <class Int>
+  INLINE void fetch(Read read, Int batch, Int first_row, Int rows, Int first_term, Int terms) {
+    each_within(rows - first_row, terms - first_term, [&](int trip, int row, int term, bool exists) {
+      if (exists) held[trip] = read.start(batch, first_row + row, first_term + term);
+    });
+  }
+  template <class Int>
+  INLINE void store(T* tile, Read read, Int batch, Int first_row, Int rows, Int first_term, Int terms) const {
+    each_within(rows - first_row, terms - first_term, [&](int trip, int row, int term, bool exists) {
+      tile[place(row, term)] = exists ? read.finish(held[trip], batch, first_row + row, first_term + term) : T{};
+    });
   }
 };
 
@@ -192,8 +201,8 @@ INLINE void contract(Int rows, Int columns, Int terms, ReadA a, ReadB b, Write w
   using A = decltype(a(0, 0, 0));
   using B = decltype(b(0, 0, 0));
   using Sum = Product<A, B>;
-  Factor<A, Tile::rows, Tile::depth, Tile::threads, AlongA> left;
-  Factor<B, Tile::columns, Tile::depth, Tile::threads, AlongB> right;
+  Factor<A, ReadA, Tile::rows, Tile::depth, Tile::threads, AlongA> left;
+  Factor<B, ReadB, Tile::columns, Tile::depth, Tile::threads, AlongB> right;
   A* const lefts = reinterpret_cast<A*>(shared);
   B* const rights = reinterpret_cast<B*>(lefts + 2 * left.size);
 
@@ -217,8 +226,8 @@ INLINE void contract(Int rows, Int columns, Int terms, ReadA a, ReadB b, Write w
   _Pragma("unroll 1") for (Int first = 0; first < terms; first += Tile::depth, side ^= 1) {
     A* const left_tile = lefts + side * left.size;
     B* const right_tile = rights + side * right.size;
-    left.store(left_tile);
-    right.store(right_tile);
+    left.store(left_tile, a, batch, top, rows, first, terms);
+    right.store(right_tile, b, batch, first_column, columns, first, terms);
     __syncthreads();
     if (first + Tile::depth < terms) fetch(first + Tile::depth);
     EACH(step, Tile::depth / 8) {

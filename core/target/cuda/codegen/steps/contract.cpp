@@ -62,8 +62,8 @@ GeneratedStep generate_contract(const Plan& plan, const FusedStep& step) {
                                        (down.length + (along_n ? 0 : 4)) * (across.length + 1) * sum_bytes);
 
   StepWriter out(plan, step, std::max({batch.extent, row.extent, column.extent, term.extent}));
-  out.reader("a", 0, {batch, row, term}, at(row, term));
-  out.reader("b", 1, {batch, column, term}, at(column, term));
+  out.prefetcher("a", 0, {batch, row, term}, at(row, term));
+  out.prefetcher("b", 1, {batch, column, term}, at(column, term));
   out.writer("write", {batch, row, column}, at(row, column));
   const std::string rows = out.number(row.extent);
   const std::string columns = out.number(column.extent);
