@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <type_traits>
 #include <utility>
 
 #include "ir/dtype.hpp"
@@ -26,6 +27,7 @@ void copy_rows(const Move& move) {
     std::byte* to = move.to + row * move.to_strides.row * Size;
     const std::byte* from = move.from + row * move.from_strides.row * Size;
     WAVEFUSE_INDEPENDENT
+#pragma GCC unroll 8
     for (std::int64_t i = 0; i < columns; ++i) {
       std::array<std::byte, Size> element;
       std::memcpy(element.data(), from + i * from_step, Size);
@@ -93,26 +95,27 @@ void count_up(double* out, double first, double step, int count) {
   for (int i = 0; i < count; ++i) out[i] = first + i * step;
 }
 
-template <ReduceOp Op>
-double combined(double total, double value) {
+template <ReduceOp Op, class Total>
+Total combined(Total total, std::type_identity_t<Total> value) {
   if constexpr (Op == ReduceOp::sum) return total + value;
   // As two choices this becomes vector instructions, and as one with `||` it does not.
-  const double best = (Op == ReduceOp::min ? value < total : value > total) ? value : total;
+  const Total best = (Op == ReduceOp::min ? value < total : value > total) ? value : total;
   return std::isnan(value) ? value : best;
 }
 
-template <ReduceOp Op, class T>
-void fold_each(double* totals, const T* values, std::int64_t count) {
+template <ReduceOp Op, class Total, class T>
+void fold_each(Total* totals, const T* values, std::int64_t count) {
   WAVEFUSE_INDEPENDENT
   for (std::int64_t i = 0; i < count; ++i) totals[i] = combined<Op>(totals[i], values[i]);
 }
 
 template <ReduceOp Op, class T, int Parts>
 void fold_into_one(double* total, const T* values, std::int64_t count) {
-  constexpr int width = 16;
+  using Lane = std::conditional_t<Op == ReduceOp::sum, double, T>;
+  constexpr int width = 128 / sizeof(Lane);
   std::int64_t done = 0;
   if (count >= width) {
-    std::array<double, width> lanes;
+    std::array<Lane, width> lanes;
     std::copy_n(values, width, lanes.begin());
     for (done = width; done + width <= count; done += width) {
 #pragma GCC unroll 1

@@ -88,6 +88,14 @@ class StripProgram::Compiler {
       keep_values_in(store.offset);
       last_use_[store.value] = end();
     }
+    // A selection may hand on one of its values where that lies.
+    for (ValueId value = end(); value-- > 0;) {
+      if (const auto* select = nest_.program[value].as<code::Select>()) {
+        for (const ValueId choice : {select->inside, select->outside})
+          last_use_[choice] = std::max(last_use_[choice], last_use_[value]);
+      }
+      if (varies(value) && !absorbed_[value] && last_use_[value] > value) freed_after_.emplace(last_use_[value], value);
+    }
   }
 
   bool can_write_directly() const {
@@ -117,11 +125,9 @@ class StripProgram::Compiler {
         std::visit([&](const auto& code) { return operation_for(code, value); }, nest_.program[value].code);
     places_[value] = varies(value) ? shared_register(strip_bytes(value)) : fresh_register(size_of(dtype_of(value)));
     add_action(value, {std::move(operation), value, places_[value], !varies(value), result_.gates_.gate_of(value)});
-    for (const ValueId operand : operands(value)) {
-      if (!varies(operand) || last_use_[operand] != value) continue;
-      free_registers_[strip_bytes(operand)].push_back(places_[operand]);
-      last_use_[operand] = -1;
-    }
+    const auto [first, last] = freed_after_.equal_range(value);
+    for (auto freed = first; freed != last; ++freed)
+      free_registers_[strip_bytes(freed->second)].push_back(places_[freed->second]);
   }
 
   // The value with an element for each point of the strip.
@@ -198,6 +204,7 @@ class StripProgram::Compiler {
   std::vector<bool> changing_;
   std::vector<bool> absorbed_;  // into the one instruction that reads it
   std::vector<ValueId> last_use_;
+  std::multimap<ValueId, ValueId> freed_after_;
   std::vector<std::int64_t> places_;
   std::map<std::int64_t, std::vector<std::int64_t>> free_registers_;  // by size
   std::map<ValueId, ValueId> spread_;
