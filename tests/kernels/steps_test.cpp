@@ -92,6 +92,28 @@ TEST_CASE("a direct convolution is one step, with its crop and the maps around i
   }
 }
 
+TEST_CASE("a convolution computes only the results that are read") {
+  struct Case {
+    std::int64_t samples, taps, down, first, count;
+    DType dtype = DType::float32;
+  };
+  for (const Case& each : std::vector<Case>{{9001, 8900, 1, 8899, 102},
+                                            {9001, 7000, 3, 0, 37, DType::complex64},
+                                            {6000, 9001, 1, 14950, 50, DType::float64},
+                                            {3001, 1500, 1, 1499, 1502},
+                                            {20011, 300, 2, 4001, 3000},
+                                            {503, 7, 1, 499, 3, DType::complex64}}) {
+    check(graph_of([&](Builder& b) {
+      const NodeId all = b.convolve(b.input(each.dtype, {2, each.samples}), b.input(each.dtype, {1, each.taps}), {1}, 1, each.down);
+      return b.slice(all, 1, each.first, each.count);
+    }));
+  }
+  check(graph_of([](Builder& b) {
+    const NodeId all = b.convolve(b.input(DType::float32, {70, 91}), b.input(DType::float32, {60, 77}), {0, 1});
+    return b.slice(b.slice(all, 0, 59, 11), 1, 76, 15);
+  }));
+}
+
 TEST_CASE("a large real convolution over two axes takes its blocks in pairs") {
   check(graph_of([](Builder& b) {
     const NodeId image = b.input(DType::float32, {150, 260});

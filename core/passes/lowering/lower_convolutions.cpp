@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ir/ops/convolve.hpp"
+#include "ir/ops/views/slice.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
 
@@ -18,17 +19,35 @@ struct Line {
   int axis;
   int64_t samples;
   int64_t taps;
-  int64_t results;
+  int64_t results;      // that are computed
+  int64_t first = 0;    // of them
   int64_t block = 0;    // points in a transform
   int64_t overlap = 0;  // of those, the first ones, which repeat the block before
   int64_t step = 0;     // samples from one block to the next
   int64_t blocks = 0;
   double cost = 0;  // of its transforms, for each of their points
+  // With few results, the taps may be cut too. Each block then meets `step` of them, and the spectra are summed.
+  bool sums_blocks = false;
 };
+
+// The part of each axis that is read, as far as slices straight after the node tell.
+std::vector<Range> ranges_read(const Graph& graph, const std::vector<std::vector<NodeId>>& users, NodeId id) {
+  std::vector<Range> ranges;
+  for (const int64_t length : sizes_of(graph[id].shape)) ranges.push_back({0, length});
+  const auto leaves = [&] { return contains(graph.outputs, id) || std::ranges::count(graph.carries, id, &Carry::next) > 0; };
+  for (; users[id].size() == 1 && !leaves(); id = users[id].front()) {
+    const Node& user = graph[users[id].front()];
+    const auto* slice = user.as<op::Slice>();
+    if (slice == nullptr || slice->step != 1) break;
+    const int64_t begin = ranges[slice->axis].begin + slice->start.value();
+    ranges[slice->axis] = {begin, begin + length_of(user, slice->axis)};
+  }
+  return ranges;
+}
 
 class Lowering {
  public:
-  Lowering(Builder& builder, const Node& node, const Target& target)
+  Lowering(Builder& builder, const Node& node, const std::vector<Range>& read, const Target& target)
       : builder_(builder), target_(target), node_(node), signal_(node.args[0]), taps_(node.args[1]) {
     const auto& convolve = *node.as<op::Convolve>();
     up_ = convolve.up;
@@ -38,7 +57,10 @@ class Lowering {
     if (up_ == 1 && span(taps_, axes) > span(signal_, axes)) std::swap(signal_, taps_);
     for (const int axis : axes) {
       const int64_t samples = (length(signal_, axis) - 1) * up_ + 1;
-      lines_.push_back(cheapest_cut({axis, samples, length(taps_, axis), node.shape[axis].value()}, axes.size()));
+      // Leaving out only a little would gain less than aligned blocks do.
+      const Range all{0, length_of(node, axis)};
+      const Range made = up_ == 1 && !read[axis].empty() && 4 * read[axis].size() <= 3 * all.size() ? read[axis] : all;
+      lines_.push_back(cheapest_cut({axis, samples, length(taps_, axis), made.size(), made.begin}, axes.size()));
     }
   }
 
@@ -46,12 +68,19 @@ class Lowering {
     Node step = node_;
     step.args = {signal_, taps_};
     const double tap_parts = is_complex(builder_[signal_].dtype) ? part_count(builder_[taps_].dtype) : 1;
-    if (direct_cost() * tap_parts * target_.convolution.step_share < transform_cost() &&
-        target_.support({builder_.graph(), step}) != StepSupport::none) {
-      return builder_.add(std::move(step));
+    const StepSupport support = target_.support({builder_.graph(), step});
+    // Only a step that takes in the slices after it leaves their other results out.
+    double step_cost = direct_cost() * tap_parts * target_.convolution.step_share;
+    for (const Line& line : lines_) {
+      if (support != StepSupport::fused) step_cost *= static_cast<double>(length_of(node_, line.axis)) / static_cast<double>(line.results);
     }
-    if (transform_cost() < direct_cost()) return overlap_save();
-    return up_ == 1 ? direct() : polyphase();
+    if (support != StepSupport::none && step_cost < transform_cost()) return builder_.add(std::move(step));
+    NodeId x = transform_cost() < direct_cost() ? overlap_save() : up_ == 1 ? direct() : polyphase();
+    for (const Line& line : lines_) {
+      const int64_t left_out = length_of(node_, line.axis) - line.results;
+      if (left_out > 0) x = builder_.pad(x, line.axis, line.first, left_out - line.first);
+    }
+    return x;
   }
 
  private:
@@ -97,14 +126,18 @@ class Lowering {
   // Tries one block that holds everything, and each shorter power of two.
   Line cheapest_cut(Line line, std::size_t axis_count) const {
     const int64_t whole = line.samples + line.taps - 1;
-    line.block = whole == 1 ? 1 : 2 * next_smooth(ceil_div(whole, 2));
+    const int64_t span = (line.results - 1) * down_ + 1;
+    // What wraps round in one block may fall on results that are left out.
+    const int64_t least = std::max(whole - line.first * down_, line.first * down_ + span);
+    line.block = whole == 1 ? 1 : 2 * next_smooth(ceil_div(least, 2));
+    line.overlap = line.first * down_;
     line.step = line.results * down_;
     line.blocks = 1;
     line.cost = point_cost(line.block, axis_count);
     // The taps are transformed too, as one more block, but only forward.
     const int64_t group = may_pair() && lines_.empty() ? 2 : 1;
     const auto total = [&](const Line& cut) {
-      const int64_t together = cut.blocks == 1 ? 1 : group;
+      const int64_t together = cut.blocks == 1 || cut.sums_blocks ? 1 : group;
       return (static_cast<double>(ceil_div(cut.blocks, together)) + 0.5) * static_cast<double>(together * cut.block) *
              cut.cost;
     };
@@ -123,6 +156,15 @@ class Lowering {
       line.cost = point_cost(line.block, axis_count);
       if (total(line) < total(best)) best = line;
     }
+    line.sums_blocks = true;
+    for (line.block = 32; axis_count == 1 && line.block < line.taps; line.block *= 2) {
+      line.step = floor_div(line.block - span + 1, 16) * 16;
+      if (line.step <= 0) continue;
+      line.overlap = line.step - 1;
+      line.blocks = ceil_div(line.taps, line.step);
+      line.cost = point_cost(line.block, axis_count);
+      if (total(line) < total(best)) best = line;
+    }
     return best;
   }
 
@@ -134,8 +176,10 @@ class Lowering {
     return builder_.reshape(x, shape);
   }
 
-  // `count` frames of the signal, of which the first starts `lead` zeros early.
+  // `count` frames of the signal, of which the first starts `lead` zeros early, or that many samples late.
   NodeId frames(NodeId x, int axis, int64_t lead, int64_t size, int64_t hop, int64_t count) {
+    if (lead < 0) x = builder_.slice(x, axis, -lead, length(x, axis) + lead);
+    lead = std::max<int64_t>(lead, 0);
     const int64_t needed = (count - 1) * hop + size;
     const int64_t missing = needed - lead - length(x, axis);
     x = builder_.pad(x, axis, lead, std::max<int64_t>(missing, 0));
@@ -161,10 +205,12 @@ class Lowering {
 
   NodeId direct() {
     for (const Line& line : lines_) {
-      signal_ = frames(signal_, line.axis, line.taps - 1, line.taps, down_, line.results);
+      signal_ = frames(signal_, line.axis, line.taps - 1 - line.first * down_, line.taps, down_, line.results);
       taps_ = builder_.frame(builder_.slice(taps_, line.axis, line.taps - 1, line.taps, -1), line.axis, line.taps, 1);
     }
-    return builder_.reshape(builder_.reduce(product(signal_, taps_), ReduceOp::sum, inner_axes()), node_.shape);
+    Shape shape = node_.shape;
+    for (const Line& line : lines_) shape[line.axis] = line.results;
+    return builder_.reshape(builder_.reduce(product(signal_, taps_), ReduceOp::sum, inner_axes()), shape);
   }
 
   // Skips the zeros of upsampling. Results come in rounds of `phases`, each of which moves on by `hop` samples.
@@ -207,17 +253,24 @@ class Lowering {
                   axis);
   }
 
+  // The last taps meet the first block.
+  NodeId in_parts(NodeId taps, const Line& line) {
+    taps = frames(taps, line.axis, 0, line.step, line.step, line.blocks);
+    taps = builder_.slice(taps, line.axis, line.blocks - 1, line.blocks, -1);
+    return builder_.pad(taps, line.axis + 1, 0, line.block - line.step);
+  }
+
   NodeId overlap_save() {
-    const bool in_pairs = may_pair() && lines_.front().blocks > 1;
+    const bool in_pairs = may_pair() && lines_.front().blocks > 1 && !lines_.front().sums_blocks;
     const auto is_paired = [&](const Line& line) { return in_pairs && &line == &lines_.front(); };
     double points = 1;
     for (const Line& line : lines_) {
       if (up_ > 1)
         signal_ = merged(builder_.pad(builder_.frame(signal_, line.axis, 1, 1), line.axis + 1, 0, up_ - 1), line.axis);
-      signal_ = frames(signal_, line.axis, line.overlap, line.block, line.step,
-                       line.blocks + (is_paired(line) ? line.blocks % 2 : 0));
+      const int64_t lead = (line.sums_blocks ? line.blocks * line.step - 1 : line.overlap) - line.first * down_;
+      signal_ = frames(signal_, line.axis, lead, line.block, line.step, line.blocks + (is_paired(line) ? line.blocks % 2 : 0));
       if (is_paired(line)) signal_ = paired(signal_, line.axis);
-      taps_ = frames(taps_, line.axis, 0, line.block, 1, 1);
+      taps_ = line.sums_blocks ? in_parts(taps_, line) : frames(taps_, line.axis, 0, line.block, 1, 1);
       points *= static_cast<double>(line.block);
     }
     const bool real = !is_complex(node_.dtype) && !in_pairs;
@@ -225,10 +278,11 @@ class Lowering {
     const FftKind forward = real ? FftKind::real_forward : FftKind::forward;
     const NodeId response =
         builder_.fft(builder_.map(WF_MAP_MULTIPLY, {taps_, builder_.scalar(1 / points)}), forward, axes);
-    NodeId x = builder_.fft(product(builder_.fft(signal_, forward, axes), response),
-                            real ? FftKind::real_inverse : FftKind::inverse, axes, lines_.front().block);
+    NodeId x = product(builder_.fft(signal_, forward, axes), response);
+    if (lines_.front().sums_blocks) x = builder_.reduce(x, ReduceOp::sum, {lines_.front().axis});
+    x = builder_.fft(x, real ? FftKind::real_inverse : FftKind::inverse, axes, lines_.front().block);
     for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
-      x = builder_.slice(x, line->axis + 1, line->overlap, line->step / down_, down_);
+      x = builder_.slice(x, line->axis + 1, line->overlap, line->sums_blocks ? line->results : line->step / down_, down_);
       x = builder_.slice(merged(is_paired(*line) ? unpaired(x, line->axis) : x, line->axis), line->axis, 0,
                          line->results);
     }
@@ -249,8 +303,10 @@ class Lowering {
 
 Graph lower_convolutions(const Graph& graph, const Target& target) {
   if (!has<op::Convolve>(graph)) return graph;
-  return rewrite(graph, [&](Builder& builder, Node node, NodeId) {
-    return node.as<op::Convolve>() != nullptr ? Lowering(builder, node, target).result() : builder.add(std::move(node));
+  const std::vector<std::vector<NodeId>> users = find_users(graph);
+  return rewrite(graph, [&](Builder& builder, Node node, NodeId id) {
+    if (node.as<op::Convolve>() == nullptr) return builder.add(std::move(node));
+    return Lowering(builder, node, ranges_read(graph, users, id), target).result();
   });
 }
 
