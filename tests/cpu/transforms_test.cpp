@@ -120,6 +120,26 @@ TEST_CASE_TEMPLATE("a complex transform of real values matches a direct DFT", T,
   }
 }
 
+TEST_CASE_TEMPLATE("real rows whose length is a power of two match a direct DFT both ways", T, float, double) {
+  const DType dtype = floating_type(true, sizeof(T) == 8);
+  for (std::int64_t n = 32; n <= 2048; n *= 2) {
+    CAPTURE(n);
+    const Sizes sizes{n < 512 ? 19 : 1, 3, n};
+    auto data = noise<T>(element_count(sizes));
+    std::vector<Exact> expected = direct_dft(data, sizes, {2});
+    std::erase_if(expected, [&](const Exact& bin) { return (&bin - expected.data()) % n > n / 2; });
+    std::vector<std::complex<T>> bins(expected.size());
+    std::vector<T> back(data.size());
+    OneStep step;
+    const Operand middle{step.add(dtype, bins), {sizes[0], 3, n / 2 + 1}};
+    transform(step, true, FftKind::real_forward, {2}, {step.add(real_type(dtype), data), sizes}, middle);
+    CHECK(relative_error(bins, expected) < 5 * std::numeric_limits<T>::epsilon());
+    transform(step, true, FftKind::real_inverse, {2}, middle, {step.add(real_type(dtype), back), sizes});
+    for (T& value : back) value /= static_cast<T>(n);
+    CHECK(relative_error(back, data) < 5 * std::numeric_limits<T>::epsilon());
+  }
+}
+
 TEST_CASE("a real transform and its inverse give back the input") {
   for (const auto& [sizes, axes] : cases) {
     for (const bool fuse : {false, true}) {

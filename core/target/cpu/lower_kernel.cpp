@@ -218,7 +218,41 @@ class Lowering {
     add(result_.body, nest_for(phase.axes, program, {{offset, value}}), buffer);
   }
 
+  // A real transform of rows, in our own loops.
+  std::optional<TileArray> lower_real_rows(const Phase& phase, const Transform& transform) {
+    const bool forward = transform.kind == FftKind::real_forward;
+    const DType dtype = complex_type(phase.program[phase.value].dtype);
+    const std::int64_t length = forward ? phase.axes.back().extent : transform.real_length;
+    if ((!forward && transform.kind != FftKind::real_inverse) || transform.axes != Axes{static_cast<int>(phase.axes.size()) - 1} ||
+        !VectorFft::takes_real_length(length, is_double(dtype)))
+      return std::nullopt;
+
+    const Variables all = joined(steps_, phase.axes);
+    Sizes sizes = extents(all);
+    sizes.back() = length / 2 + line_bytes / size_of(dtype);
+    const TileArray bins = allocate(dtype, sizes);
+    TileArray values{bins.buffer, real_type(dtype), sizes, bins.strides, 2 * bins.count};
+    values.sizes.back() = length;
+    TileTransform problem{transform.kind, is_double(dtype), {{length, 1, 1}}, {}, true, result_.slot_bytes, true};
+    for (std::size_t i = 0; i + 1 < sizes.size(); ++i) {
+      if (sizes[i] > 1) problem.batch.push_back({sizes[i], bins.strides[i], bins.strides[i]});
+      values.strides[i] *= 2;
+    }
+    const Store store{(forward ? values : bins).offset(indices(all)), phase.value};
+    add(result_.body, nest_for(phase.axes, phase.program, {store}), bins.buffer);
+    release_inputs();
+    add_in_place(problem, bins);
+    return forward ? bins : values;
+  }
+
+  void add_in_place(const TileTransform& problem, const TileArray& array) {
+    const BufferId work = allocate(array.dtype, array.sizes).buffer;
+    free_.insert(work);
+    result_.body.emplace_back(SlotTransform{problem, array.buffer, array.buffer, work});
+  }
+
   TileArray lower_phase(const Phase& phase, const Transform& transform) {
+    if (std::optional<TileArray> result = lower_real_rows(phase, transform)) return *result;
     const Variables all = joined(steps_, phase.axes);
     const DType dtype = phase.program[phase.value].dtype;
     Sizes lengths = extents(all);
@@ -251,9 +285,7 @@ class Lowering {
     release_inputs();
 
     if (VectorFft::takes(in_place)) {
-      const BufferId work = allocate(dtype, lengths).buffer;
-      free_.insert(work);
-      result_.body.emplace_back(SlotTransform{in_place, input.buffer, input.buffer, work});
+      add_in_place(in_place, input);
       return input;
     }
 

@@ -86,12 +86,14 @@ class Butterflies {
   }
 
   // Pairs of real values count as complex ones, which halves the work.
+  template <RealRows Kind>
   static void real_rows(const Lines& lines) {
     Lines one = lines;
     one.repeats = 1;
     for (std::int64_t i = 0; i < lines.repeats; ++i, one.data += lines.repeat_stride) {
-      rows<false>(one);
-      untangle(one.data, lines.count * line_bytes, lines.untangling_roots);
+      if (Kind != RealRows::from_half) rows<false>(one);
+      untangle<Kind>(one.data, lines.count * line_bytes, lines.untangling_roots);
+      if (Kind == RealRows::from_half) rows<true>(one);
     }
   }
 
@@ -123,12 +125,14 @@ class Butterflies {
   static void store(std::byte* to, Vector values) { std::memcpy(to, &values, sizeof values); }
 
   // Parts the spectra of the even and the odd values, and joins them into the whole one, whose upper half mirrors
-  // the lower. `half` is the size of each in bytes.
+  // the lower. `half` is the size of each in bytes. With conjugate roots, it is its own inverse.
+  template <RealRows Kind>
   static void untangle(std::byte* data, std::int64_t half, const std::byte* roots) {
     constexpr std::int64_t value = 2 * sizeof(Part);
     constexpr std::int64_t group = sizeof(Vector);
     const Vector conjugate = Precision::low(Vector{} + 1, Vector{} - 1);
-    const Vector halves = Vector{} + Part{0.5};
+    constexpr bool inverse = Kind == RealRows::from_half;
+    const Vector halves = Vector{} + Part{inverse ? 1 : 0.5};
     for (std::int64_t at = 0; 2 * at < half; at += group) {
       const Vector a = load(data + value + at);
       const Vector b = Precision::reversed_pairs(load(data + half - group - at)) * (conjugate * halves);
@@ -136,15 +140,18 @@ class Butterflies {
       const Vector odd = a * halves - b;
       const Vector root = load(roots + at);
       const Vector turned =
-          odd * Precision::firsts(root) - Precision::swapped_pairs(odd) * Precision::seconds(root) * conjugate;
+          odd * Precision::firsts(root) - Precision::swapped_pairs(odd) * Precision::seconds(root) * (inverse ? -conjugate : conjugate);
       store(data + value + at, even + turned);
       store(data + half - group - at, Precision::reversed_pairs(even - turned) * conjugate);
+      if (Kind != RealRows::to_whole) continue;
       store(data + half + value + at, even - turned);
       store(data + 2 * half - group - at, Precision::reversed_pairs(even + turned) * conjugate);
     }
     auto* const ends = reinterpret_cast<Split<Part>*>(data);
-    ends[half / value] = {ends->re - ends->im, 0};
-    ends[0] = {ends->re + ends->im, 0};
+    const Part first = ends->re;
+    const Part second = inverse ? ends[half / value].re : ends->im;
+    ends[half / value] = {first - second, 0};
+    ends[0] = {first + second, inverse ? first - second : 0};
   }
 
   static Line split(const std::byte* from) {
@@ -326,7 +333,12 @@ LinesLoop row_loop(bool wide, bool inverse) {
   return inverse ? Butterflies<Single>::rows<true> : Butterflies<Single>::rows<false>;
 }
 
-LinesLoop real_row_loop(bool wide) { return wide ? Butterflies<Double>::real_rows : Butterflies<Single>::real_rows; }
+LinesLoop real_row_loop(bool wide, RealRows kind) {
+  using enum RealRows;
+  if (kind == to_whole) return wide ? Butterflies<Double>::real_rows<to_whole> : Butterflies<Single>::real_rows<to_whole>;
+  if (kind == to_half) return wide ? Butterflies<Double>::real_rows<to_half> : Butterflies<Single>::real_rows<to_half>;
+  return wide ? Butterflies<Double>::real_rows<from_half> : Butterflies<Single>::real_rows<from_half>;
+}
 
 LinesLoop column_loop(bool wide, bool inverse) {
   if (wide) return inverse ? Butterflies<Double>::columns<true> : Butterflies<Double>::columns<false>;

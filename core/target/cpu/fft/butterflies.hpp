@@ -33,8 +33,9 @@ struct Lines {
 using LinesLoop = void (*)(const Lines& lines);
 
 LinesLoop row_loop(bool wide, bool inverse);
-// Forward, of the real values that fill `count` lines. The spectrum fills twice as many.
-LinesLoop real_row_loop(bool wide);
+// Of real values that fill `count` lines. Their whole spectrum fills twice as many, and its half one value more.
+enum class RealRows : std::uint8_t { to_whole, to_half, from_half };
+LinesLoop real_row_loop(bool wide, RealRows kind);
 LinesLoop column_loop(bool wide, bool inverse);
 
 // Puts the roots for rows in the form that the loops read.

@@ -22,7 +22,7 @@ struct TileTransform {
   std::vector<Dimension> batch;
   bool in_place = false;
   std::int64_t bytes = 0;  // enough for the input, and for the output
-  bool real_rows = false;  // a forward transform's input is real, and packed at the start of each row of its last axis
+  bool real_rows = false;  // the real values are packed at the start of the complex rows of the last axis, in place
 };
 
 }  // namespace wavefuse::core::cpu

@@ -83,6 +83,10 @@ bool VectorFft::takes_real_rows(const TileTransform& transform) {
          transform.axes.back().length * value_bytes(transform) >= 2 * fewest_lines * line_bytes;
 }
 
+bool VectorFft::takes_real_length(std::int64_t length, bool wide) {
+  return takes_real_rows({FftKind::forward, wide, {{length, 1, 1}}});
+}
+
 VectorFft::VectorFft(const TileTransform& transform) {
   for (std::size_t axis = transform.axes.size(); axis-- > 0;) passes_.push_back(pass_along(transform, axis));
 }
@@ -106,7 +110,8 @@ VectorFft::Pass VectorFft::pass_along(const TileTransform& transform, std::size_
   const std::shared_ptr<HostBuffer> roots = rounded(table.roots, transform.wide);
   if (is_row) prepare_row_roots(transform.wide, roots->data(), std::ssize(roots->span()) / line_bytes);
   if (is_real) {
-    return {real_row_loop(transform.wide),
+    const RealRows kind = transform.kind == FftKind::forward ? RealRows::to_whole : transform.kind == FftKind::real_forward ? RealRows::to_half : RealRows::from_half;
+    return {real_row_loop(transform.wide, kind),
             {lines.count / 2, lines.stride},
             std::move(loops),
             roots,

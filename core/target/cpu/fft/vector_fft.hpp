@@ -1,4 +1,4 @@
-// Complex transforms whose lengths are powers of two. They need no planning, and beat FFTW's measured plans.
+// Transforms whose lengths are powers of two. They need no planning, and beat FFTW's measured plans.
 #pragma once
 
 #include "plan/host_buffer.hpp"
@@ -12,6 +12,8 @@ class VectorFft {
   // It goes by the input's strides.
   static bool takes(const TileTransform& transform);
   static bool takes_real_rows(const TileTransform& transform);
+  // For a real transform along dense rows alone, which are padded to whole lines.
+  static bool takes_real_length(std::int64_t length, bool wide);
   explicit VectorFft(const TileTransform& transform);
 
   // In place, on any thread. `work` is as large as the data. Both are on 64-byte boundaries.
