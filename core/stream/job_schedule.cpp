@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::int64_t small_bytes = std::int64_t{256} << 20;
 constexpr double pipe_chunk_seconds = 0.05;
+constexpr std::int64_t small_step_bytes = 16 << 10;
 constexpr std::int64_t pipe_chunk_bytes = 64 << 10;  // where the rate is not known
 constexpr std::int64_t longest_push = 1 << 22;       // that is taken in one step
 
@@ -91,8 +92,9 @@ void schedule_pipe(const Job& job, JobSchedule& result, Workload work, const Run
   const std::int64_t step = options.chunk > 0 ? options.chunk : source.pushed ? longest_push : pipe_step(source);
   result.schedule = plan_sweep(std::move(first.sweep), result.options, step);
   if (result.schedule.shortage) return;
-  // A push waits for its results, so there is nothing to overlap.
-  if (source.pushed) result.schedule.sweeps.front().lanes = 1;
+  // A push waits for its results, so there is nothing to overlap. For a small chunk, a thread costs more than it gains.
+  const std::int64_t step_bytes = step * bytes_per_index(source.layout, slowest_axis(source.layout));
+  if (source.pushed || step_bytes <= small_step_bytes) result.schedule.sweeps.front().lanes = 1;
   add_followers(result.schedule.sweeps.front(), first.rest, result.options);
   result.schedule.later = std::move(first.rest);
 }
