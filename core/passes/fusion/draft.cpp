@@ -147,7 +147,7 @@ void Draft::replace_loop(Variable whole, const Index& joined, const Variables& p
 
 // If one batch loop steps from row to row of a transform, and reads a few at a time, moves a stretch of it on chip.
 bool Draft::slide_along_rows(const Node& node, const std::vector<Indices>& accesses, const TileBudget& budget) {
-  if (slides_ || serial_ || node.as<op::Fft>() == nullptr || !true) return false;
+  if (slides_ || serial_ || node.as<op::Fft>() == nullptr) return false;
   std::int64_t row_bytes = size_of(node.dtype);
   for (const int axis : node.op->phase_axes()) row_bytes *= length_of(node, axis);
   for (int axis = 0; axis < node.rank(); axis++) {

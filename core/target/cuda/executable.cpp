@@ -219,7 +219,8 @@ class CudaExecutable final : public Executable {
       const Buffer& buffer = plan_.buffers[i];
       frame.buffers.push_back(own != nullptr && buffer.place == Place::arena
                                   ? own + buffer.offset
-                                  : static_cast<std::byte*>(frame_.buffers[i]) + tiles.first_row(tile) * tiles.row_bytes(buffer));
+                                  : static_cast<std::byte*>(frame_.buffers[i]) +
+                                        tiles.first_row(tile) * tiles.row_bytes(buffer));
     }
     return frame;
   }
@@ -242,7 +243,8 @@ class CudaExecutable final : public Executable {
       steps(std::exchange(done, run.end), run.first, frame_, stream);
       lanes.branch(stream, [&] {
         Frame frame = frame_;
-        for (frame.slabs = run.slabs; frame.slab < run.slabs; frame.slab++) steps(run.first, run.end, frame, lanes[frame.slab]);
+        for (frame.slabs = run.slabs; frame.slab < run.slabs; frame.slab++)
+          steps(run.first, run.end, frame, lanes[frame.slab]);
       });
     }
     steps(done, runners.size(), frame_, stream);

@@ -104,7 +104,8 @@ std::string ProgramWriter::load_text(const GuardedLoad& load, const Work& work, 
   for (const auto& [index, count] : load.guards)
     condition += (condition.empty() ? "" : " && ") + within(work.bind(index), count);
   const std::string type = fmt::format(fmt::runtime(pair ? "Complex<{}>" : "{}"), type_name(read.dtype));
-  return around_load(load.buffer, type, condition.empty() ? value : fmt::format("{} ? {} : zero<{}>()", condition, value, type));
+  return around_load(load.buffer, type,
+                     condition.empty() ? value : fmt::format("{} ? {} : zero<{}>()", condition, value, type));
 }
 
 std::string ProgramWriter::twiddle_text(const code::Twiddle& twiddle, DType dtype, const Work& work) {
@@ -118,7 +119,7 @@ std::string ProgramWriter::twiddle_text(const code::Twiddle& twiddle, DType dtyp
   const std::string function = fmt::format("twiddle<{}, {}>", type_name(real_type(dtype)), twiddle.n);
   auto group = static_cast<std::int64_t>(std::sqrt(work.registers));
   while (work.registers % group != 0) group--;
-  if (group == 1 || !true || depends_on(other, k)) return fmt::format("{}({})", function, times_other(varying));
+  if (group == 1 || depends_on(other, k)) return fmt::format("{}({})", function, times_other(varying));
   const Index part = register_part(varying);
   const Index fine = substitute(part, k, Index(k) % group) - substitute(part, k, 0);
   return fmt::format("{}({}, {}, k % {} != 0)", function, times_other(varying - fine), times_other(fine), group);
@@ -129,10 +130,12 @@ std::string ProgramWriter::expression(const Program& program, ValueId id, const 
   const auto name = [](ValueId value) { return fmt::format("x{}", value); };
   return std::visit(Overloaded{[&](const code::Scalar& scalar) { return source_.scalar(dtype, scalar.value); },
                                [&](const code::Position& position) { return text(work.bind(position.index)); },
-                               [&](const code::Load& load) { return load_text({load.buffer, load.offset}, work, false); },
-[&](const code::Read& read) { return read_text(read, work); },
-[&](const code::Twiddle& twiddle) { return twiddle_text(twiddle, dtype, work); },
-[&](const code::Select& select) {
+                               [&](const code::Load& load) {
+                                 return load_text({load.buffer, load.offset}, work, false);
+                               },
+                               [&](const code::Read& read) { return read_text(read, work); },
+                               [&](const code::Twiddle& twiddle) { return twiddle_text(twiddle, dtype, work); },
+                               [&](const code::Select& select) {
                                  return fmt::format("{} ? x{} : x{}", within(work.bind(select.index), select.count),
                                                     select.inside, select.outside);
                                },

@@ -33,8 +33,8 @@ Target gpu_target(int arch, int multiprocessors, std::int64_t shared_bytes, std:
                      .least_segment = 32,
                      .accumulators = 64 << 10},  // they live in registers
           // A larger butterfly can overflow a thread's registers, and takes seconds to compile.
-          .transforms = {.cost = 3 / 4.0,
-.largest_radix = 47,
+          .transforms = {.cost = 0.75,
+                         .largest_radix = 47,
                          .row_alignments = {128, 32},
                          .library_axes = 3,
                          .library_costs = LibraryCosts{.least_bytes = 1 << 20,

@@ -26,13 +26,17 @@ bool are_independent(const Plan& plan, const std::vector<const Launch*>& launche
         const Buffer& buffer = plan.buffers[id];
         if (buffer.place == Buffer::Place::table) continue;
         const std::int64_t size = size_of(buffer.dtype);
-        uses.push_back({buffer.place, buffer.slot, {buffer.offset + elements.begin * size, buffer.offset + elements.end * size}, slab});
+        uses.push_back({buffer.place,
+                        buffer.slot,
+                        {buffer.offset + elements.begin * size, buffer.offset + elements.end * size},
+                        slab});
         if (written) writes.push_back(uses.back());
       }
     }
     const auto meets_another = [&](const Use& write) {
       return std::ranges::any_of(uses, [&](const Use& use) {
-        return use.slab != write.slab && use.place == write.place && use.slot == write.slot && !overlap(use.bytes, write.bytes).empty();
+        return use.slab != write.slab && use.place == write.place && use.slot == write.slot &&
+               !overlap(use.bytes, write.bytes).empty();
       });
     };
     // Most that fail do so at once.
@@ -54,7 +58,7 @@ std::optional<std::int64_t> count_slabs(const Plan& plan, const std::vector<std:
     if (i + 1 < end) bytes = std::max(bytes, plan.buffers[buffers_written(plan.steps[i]).front()].bytes());
   }
   if (bytes < 2 * plan.target.cache_bytes) return std::nullopt;
-  const std::int64_t fewest = ceil_div(bytes, plan.target.cache_bytes / 2 * Tiles::lanes);
+  const std::int64_t fewest = ceil_div(bytes, plan.target.cache_bytes / (2 * Tiles::lanes));
   for (std::int64_t slabs = fewest; slabs <= std::min(2 * fewest, most_slabs); slabs++) {
     if (common % slabs == 0 && are_independent(plan, launches, slabs)) return slabs;
   }

@@ -164,7 +164,7 @@ void shape_transforms(const Plan& plan, Block& block, int radix, std::int64_t el
 Block shape_block(const Plan& plan, const Kernel& kernel, const Tuning& tuning) {
   Block block{kernel};
   block.neighbours = order_batch(plan, block.kernel);
-  if (true) block.updates = pair_mirror_images(block.kernel);
+  block.updates = pair_mirror_images(block.kernel);
   std::int64_t element = 0;
   for (const Phase& phase : kernel.phases) {
     if (std::holds_alternative<Transform>(phase.work)) element = std::max(element, element_bytes(phase));

@@ -136,7 +136,7 @@ void Emitter::emit_round(const Chain& chain, const Round& round) {
 
 void Emitter::emit_update(const TileUpdate& update) {
   Work work = share_out(update.axes, {item_counter, block_.rows * point_count(update.axes)},
-                              block_.neighbours == Neighbours::in_the_data);
+                        block_.neighbours == Neighbours::in_the_data);
   const std::vector<Store>& stores = update.stores;
   const std::int64_t trips = work.trips;
   while (work.trips > 1 && (trips % work.trips != 0 || work.trips * std::ssize(update.program) > longest_written_out))

@@ -14,7 +14,7 @@ Emitter::Emitter(const Plan& plan, const Kernel& kernel, const GenerateOptions& 
       block_(shape_block(plan, kernel, options.tuning)),
       kernel_(block_.kernel) {
   wide_loops_ = point_count(kernel_.batch) + block_.rows >= std::int64_t{1} << 31;
-  merges_loads_ = 1 == 2 || (1 == 1 && block_.chains.empty());
+  merges_loads_ = block_.chains.empty();
   // A row's number is taken apart into the batch loops, whose lengths are parameters.
   const std::string type = wide_loops_ ? "i64" : "int";
   const std::string rows = source_.parameter(point_count(kernel_.batch), wide_loops_);
@@ -74,7 +74,8 @@ std::string Emitter::read_text(const code::Read& read, const Work& work) {
 
 Launch Emitter::emit() && {
   source_.line("extern __shared__ double2 shared[];");
-  source_.line("const int block = blockIdx.x + {}, thread = threadIdx.x;", source_.declare("int", "first", argument::FirstBlock{}));
+  source_.line("const int block = blockIdx.x + {}, thread = threadIdx.x;",
+               source_.declare("int", "first", argument::FirstBlock{}));
   source_.line("__builtin_assume(thread >= 0 && thread < {});", block_.threads);
   for (std::size_t i = 0; i < kernel_.phases.size(); i++) {
     const Phase& phase = kernel_.phases[i];

@@ -51,12 +51,12 @@ void Emitter::emit_reduction(int phase) {
   declare_row(work);
   const std::string first = lanes == 1 ? "0" : "lane";
   const std::string count = source_.integer(terms, false);
-  const auto searched = true ? searched_pair(own) : std::nullopt;
+  const auto searched = searched_pair(own);
   if (searched) source_.line("Leader leader{{Max::start<float>(), {}}};", first);
   // Written out, it keeps its loads in flight together, and a later phase finds them in registers.
   const std::int64_t each = ceil_div(terms, lanes);
   const bool is_shared = kernel_.phases.size() > 1 || !kernel_.sink.axes.empty();
-  if (trips == 1 && each <= most_written_out && each * std::ssize(own.program) <= longest_written_out && is_shared && true) {
+  if (trips == 1 && each <= most_written_out && each * std::ssize(own.program) <= longest_written_out && is_shared) {
     source_.open(fmt::format("EACH(j, {0}) if (const int m = {1} + j * {2}; j < {3} || m < {4})", each, first, lanes,
                              terms / lanes, count));
   } else {

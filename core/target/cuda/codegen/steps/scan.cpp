@@ -111,7 +111,7 @@ class ScanGenerator {
     const std::int64_t unit = by_rows_ ? team_ * run_ : 32;
     segment_length_ = ceil_div(ceil_div(length, cuts), unit) * unit;
     // A block with a larger state has its multiprocessor to itself, which would be idle while it waits.
-    if (!by_rows_ || order_ > 2 || length <= unit || blocks >= enough_blocks || !true) return;
+    if (!by_rows_ || order_ > 2 || length <= unit || blocks >= enough_blocks) return;
     segment_length_ = unit;
     while (std::int64_t{1} << 5 * levels_ < segments()) levels_++;
   }
@@ -120,9 +120,15 @@ class ScanGenerator {
     const Argument carried = step_.state ? Argument(argument::Address{*step_.state}) : nothing;
     Argument starts = carried;
     if (levels_ > 0) {
-      const std::int64_t words = 2 * (segments() + levels_) * sequences() * std::ssize(scan_.sections) * 2 * part_count(step_.dtype);
+      const std::int64_t words =
+          2 * (segments() + levels_) * sequences() * std::ssize(scan_.sections) * 2 * part_count(step_.dtype);
       result_.scratch_bytes = 8 * words;
-      result_.launches.push_back({clear_kernel, "clear", ceil_div(words, scan_threads), scan_threads, 0, {argument::Scratch{0}, whole_number(words)}});
+      result_.launches.push_back({clear_kernel,
+                                  "clear",
+                                  ceil_div(words, scan_threads),
+                                  scan_threads,
+                                  0,
+                                  {argument::Scratch{0}, whole_number(words)}});
     } else if (segments() > 1) {
       starts = allocate_states(segments());
       add_filter(false, starts, nothing, 0);
@@ -200,8 +206,9 @@ class ScanGenerator {
     const bool keeps = step_.state.has_value();
     if (by_rows_) {
       const std::string decays = source.declare("const double*", "powers", table_of(powers()));
-      source.line("scan_rows<F, {}, {}, {}, {}, {}, {}>(job, sections, {}, static_cast<Post<F>*>({}), read, write);", team_, run_, inner_.extent,
-                  !fits_at_once, levels_, keeps, decays, source.declare("void*", "posts", argument::Scratch{0}));
+      source.line("scan_rows<F, {}, {}, {}, {}, {}, {}>(job, sections, {}, static_cast<Post<F>*>({}), read, write);",
+                  team_, run_, inner_.extent, !fits_at_once, levels_, keeps, decays,
+                  source.declare("void*", "posts", argument::Scratch{0}));
       shared = (scan_threads / 32 + 1) * static_cast<std::int64_t>(order_) * state_bytes() +
                scan_threads * (run_ | 1) * size_of(step_.dtype);
     } else {
