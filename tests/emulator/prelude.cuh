@@ -55,6 +55,18 @@ T __shfl_up_sync(unsigned, T value, unsigned distance) {
   return from_thread(value, threadIdx.x % 32 < distance ? threadIdx.x : threadIdx.x - distance);
 }
 
+inline void __syncwarp() { __syncthreads(); }
+inline unsigned __ballot_sync(unsigned, bool vote) {
+  static unsigned warps[32];
+  unsigned& votes = warps[threadIdx.x / 32];
+  votes = (votes & ~(1U << threadIdx.x % 32)) | unsigned(vote) << threadIdx.x % 32;
+  __syncthreads();
+  const unsigned all = votes;
+  __syncthreads();
+  return all;
+}
+inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
+
 template <class T>
 T __ldg(const T* from) {
   if (reinterpret_cast<size_t>(from) % alignof(T) != 0) __builtin_trap();
@@ -71,6 +83,7 @@ inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long
 
 // Only one fiber runs at a time.
 inline void atomicAdd(unsigned long long* to, unsigned long long value) { *to += value; }
+inline void atomicAdd(unsigned* to, unsigned value) { *to += value; }
 inline void atomicOr(unsigned* to, unsigned value) { *to |= value; }
 inline void atomicMax(unsigned* to, unsigned value) { *to = *to < value ? value : *to; }
 

@@ -38,16 +38,26 @@ void check_each_value(const Graph& graph, const Values& input, const Values& exa
   }
 }
 
+void check_sort(DType dtype, const Sizes& sizes) {
+  const Graph graph = graph_of([&](Builder& b) { return b.apply(op::Sort{}, {b.input(dtype, shape_of(sizes))}); });
+  const Values input = awkward_values(graph);
+  Values sorted = input;
+  for (auto row = sorted.begin(); row != sorted.end(); row += sizes[1]) std::sort(row, row + sizes[1], sorts_before);
+  check_each_value(graph, input, sorted);
+}
+
 TEST_CASE("rows of any length are sorted, with NaN last") {
   for (const DType dtype : {DType::float32, DType::float64, DType::int64}) {
-    for (const Sizes& sizes : std::vector<Sizes>{{7, 1}, {1500, 3}, {300, 13}, {41, 100}, {2, 4097}, {1, 20011}}) {
-      const Graph graph = graph_of([&](Builder& b) { return b.apply(op::Sort{}, {b.input(dtype, shape_of(sizes))}); });
-      const Values input = awkward_values(graph);
-      Values sorted = input;
-      for (auto row = sorted.begin(); row != sorted.end(); row += sizes[1])
-        std::sort(row, row + sizes[1], sorts_before);
-      check_each_value(graph, input, sorted);
+    for (const Sizes& sizes : std::vector<Sizes>{{7, 1}, {1500, 3}, {300, 13}, {41, 100}, {2, 4097}, {1, 12011}}) {
+      check_sort(dtype, sizes);
     }
+  }
+}
+
+TEST_CASE("rows that are long enough are sorted by their bytes") {
+  for (const auto& [dtype, sizes] :
+       std::vector<std::pair<DType, Sizes>>{{DType::float32, {3, 16411}}, {DType::float64, {1, 262147}}}) {
+    check_sort(dtype, sizes);
   }
 }
 
@@ -56,7 +66,7 @@ TEST_CASE("the median of a box is right whether it is small, slides or spans its
   constexpr std::int64_t columns = 71;
   DType dtype = DType::float32;
   for (const Sizes& box :
-       std::vector<Sizes>{{3, 3}, {1, 4}, {1, 31}, {7, 6}, {1, columns}, {rows, 2}, {rows, columns}}) {
+       std::vector<Sizes>{{3, 3}, {1, 4}, {7, 6}, {2, 43}, {9, 11}, {1, columns}, {rows, 4}, {rows, columns}}) {
     dtype = floating_type(false, !is_double(dtype));
     const Graph graph = graph_of([&](Builder& b) {
       return b.apply(op::Median{box}, {b.input(dtype, {rows, columns})});

@@ -20,7 +20,7 @@ TEST_CASE("generated kernels fit and compile on each architecture") {
                                   functions_graph(DType::float32),
                                   graph_of([](Builder& b) {
                                     const NodeId sorted = b.apply(op::Sort{}, {b.input(DType::float64, {9000})});
-                                    return b.apply(op::Median{{31}}, {b.cast(sorted, DType::float32)});
+                                    return b.apply(op::Median{{101}}, {b.cast(sorted, DType::float32)});
                                   })};
   for (const int arch : {75, 80, 86, 89, 90, 100, 120}) {
     if (arch >= 100 && std::stod(cuda::nvrtc_version()) < 12.8) {
@@ -36,6 +36,10 @@ TEST_CASE("generated kernels fit and compile on each architecture") {
         sources.push_back(launch.source);
       }
     }
+    const Graph long_row = graph_of([](Builder& b) { return b.apply(op::Sort{}, {b.input(DType::float32, {90000})}); });
+    const Plan radix = make_plan(long_row, typical_gpu("sm_" + std::to_string(arch)));
+    for (const GeneratedStep passes = generate(radix, radix.steps.front()).value(); const int i : {0, 1, 2})
+      sources.push_back(passes.launches[i].source);
     const Plan pack = make_plan(pack_graph(9000, DType::float32), typical_gpu("sm_" + std::to_string(arch)));
     sources.push_back(kernel_text(pack, pack.steps.front()));
     for (const std::string& cubin : cuda::compile_all(sources, arch)) CHECK(cubin.substr(1, 3) == "ELF");

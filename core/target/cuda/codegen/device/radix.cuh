@@ -1,0 +1,133 @@
+// A radix sort of long rows, a byte at a time from the lowest. A row is cut into spans of whole tiles, and a pass takes
+// three launches: each span counts its digits, the counts are summed, and each span moves its keys in order.
+#pragma once
+
+#include "keys.cuh"
+
+// The sum over this lane and those before it.
+template <class Int>
+INLINE Int sum_to_lane(Int value) {
+  EACH(level, 5) {
+    const Int before = __shfl_up_sync(~0U, value, 1 << level);
+    if (threadIdx.x % 32 >= 1 << level) value += before;
+  }
+  return value;
+}
+
+// A block has a thread for each digit. `Int` holds a row's length.
+template <class T, class Int, int Own>
+struct RadixPass : Keys<T> {
+  using Key = typename Keys<T>::Key;
+  using Keys<T>::key_of, Keys<T>::value_of, Keys<T>::last;
+  static constexpr int digits = 256, warps = digits / 32, tile = digits * Own;
+
+  struct Memory {
+    Key keys[tile];
+    Int starts[digits], sums[warps];
+    int counts[warps][digits];
+  };
+
+  Memory& memory;
+  int shift;
+  i64 length, span, spans;
+  Int* counts;  // for each row and digit: each span's, which become their running sums
+
+  INLINE int digit_of(Key key) const { return int((key ^ ~last) >> shift) & (digits - 1); }
+  INLINE i64 row() const { return blockIdx.x / unsigned(spans); }
+  INLINE i64 own_span() const { return blockIdx.x % unsigned(spans); }
+  INLINE Int* own_counts() const { return counts + (row() * digits + threadIdx.x) * spans; }
+
+  // Calls `use` with each tile of the span: a warp has neighbouring keys, and the last tile is filled up.
+  template <class Use>
+  INLINE void each_tile(const T* from, Use use) const {
+    const int first = threadIdx.x / 32 * 32 * Own + threadIdx.x % 32;
+    for (i64 at = own_span() * span; at < (own_span() + 1) * span && at < length; at += tile) {
+      const int count = length - at < tile ? int(length - at) : tile;
+      const T* const source = from + row() * length + at + first;
+      T values[Own];
+      EACH(i, Own) values[i] = first + 32 * i < count ? load(source + 32 * i) : value_of(last);
+      Key keys[Own];
+      EACH(i, Own) keys[i] = key_of(values[i]);
+      use(keys, count);
+    }
+  }
+
+  // The sum over the threads before this one.
+  INLINE Int sum_before(Int value) const {
+    Int sum = sum_to_lane(value);
+    if (threadIdx.x % 32 == 31) memory.sums[threadIdx.x / 32] = sum;
+    __syncthreads();
+    EACH(warp, warps - 1) sum += warp < threadIdx.x / 32 ? memory.sums[warp] : 0;
+    __syncthreads();
+    return sum - value;
+  }
+
+  // The filling counts as the last digit of the last span, which nothing comes after.
+  INLINE void count(const T* from) const {
+    unsigned* const seen = reinterpret_cast<unsigned*>(memory.counts[0]);
+    seen[threadIdx.x] = 0;
+    __syncthreads();
+    each_tile(from, [&](const Key(&keys)[Own], int) { EACH(i, Own) atomicAdd(seen + digit_of(keys[i]), 1U); });
+    __syncthreads();
+    own_counts()[own_span()] = seen[threadIdx.x];
+  }
+
+  // A warp takes one digit of one row.
+  INLINE void sum_counts() const {
+    const int lane = threadIdx.x % 32, each = int(spans + 31) / 32;
+    Int* const own = counts + (i64(blockIdx.x) * warps + threadIdx.x / 32) * spans + lane * each;
+    const int count = spans - lane * each < each ? int(spans) - lane * each : each;
+    Int total = 0;
+    _Pragma("unroll 8") for (int i = 0; i < count; i++) total += own[i];
+    Int sum = sum_to_lane(total) - total;
+    _Pragma("unroll 8") for (int i = 0; i < count; i++) own[i] = sum += own[i];
+  }
+
+  // How many of its warp's keys with the same digit come before each key. It leaves the warp's counts in memory.
+  INLINE void rank_in_warp(const Key (&keys)[Own], int (&ranks)[Own]) const {
+    const int lane = threadIdx.x % 32;
+    int* const seen = memory.counts[threadIdx.x / 32];
+    EACH(i, digits / 32) seen[lane + 32 * i] = 0;
+    EACH(i, Own) {
+      const int digit = digit_of(keys[i]);
+      unsigned alike = ~0U;
+      EACH(bit, 8) {
+        const bool is_set = (digit & 1 << bit) != 0;
+        alike &= __ballot_sync(~0U, is_set) ^ (is_set ? 0U : ~0U);
+      }
+      __syncwarp();
+      ranks[i] = seen[digit] + __popc(alike & ((1U << lane) - 1));
+      __syncwarp();
+      if (alike >> lane == 1) seen[digit] = ranks[i] + 1;
+    }
+    __syncthreads();
+  }
+
+  // Each tile is put in order on chip, so that the keys of a digit are stored together.
+  INLINE void move(const T* from, T* to) const {
+    Int next = sum_before(own_counts()[spans - 1]) + (own_span() > 0 ? own_counts()[own_span() - 1] : 0);
+    to += row() * length;
+    each_tile(from, [&](const Key(&keys)[Own], int count) {
+      int ranks[Own];
+      rank_in_warp(keys, ranks);
+      int total = 0;
+      EACH(warp, warps) total += memory.counts[warp][threadIdx.x];
+      int place = int(sum_before(total));
+      memory.starts[threadIdx.x] = next - place;
+      next += total;
+      EACH(warp, warps) {
+        const int in_warp = memory.counts[warp][threadIdx.x];
+        memory.counts[warp][threadIdx.x] = place;
+        place += in_warp;
+      }
+      __syncthreads();
+      EACH(i, Own) memory.keys[memory.counts[threadIdx.x / 32][digit_of(keys[i])] + ranks[i]] = keys[i];
+      __syncthreads();
+      EACH(k, Own) {
+        const int i = k * digits + threadIdx.x;
+        const Key key = memory.keys[i];
+        if (i < count) to[memory.starts[digit_of(key)] + i] = value_of(key);
+      }
+    });
+  }
+};
