@@ -41,13 +41,13 @@ def test_medfilt(on_device):
         for x, axis in draw.signals([1, 2, 7, 64, 101, 333, 5000, 9001], [*ANY_REAL, np.int8, np.uint16]):
             ties = (x // 64 if x.dtype.kind in "iu" else x.round()).astype(x.dtype)
             for values, size in [
-                (x, draw.choice([1, 3, 5, 9, 25, 27])),
-                (draw.choice([x, ties]), draw.choice([29, 101])),
+                (x, draw.choice([1, 3, 5, 9, 25, 49])),
+                (draw.choice([x, ties]), draw.choice([83, 101])),
             ]:
                 box = [size if i == axis % x.ndim else 1 for i in range(x.ndim)]
                 expected = ndimage.median_filter(values, box, mode="constant")
                 yield Case({"medfilt": {"kernel_size": size, "axes": [axis]}}, values, expected, dtype=x.dtype)
-        for shape, box in [((41, 53), 5), ((53, 41), [7, 9]), ((40, 9, 11), None), ((9, 40, 7), [3, 7, 5])]:
+        for shape, box in [((41, 53), 5), ((53, 41), [7, 13]), ((40, 9, 11), None), ((9, 40, 7), [3, 7, 5])]:
             x = draw.array(shape, draw.choice(ANY_REAL))
             expected = ndimage.median_filter(x, box or 3, mode="constant")
             yield Case({"medfilt": {"kernel_size": box} if box else {}}, x, expected, dtype=x.dtype)
@@ -55,7 +55,7 @@ def test_medfilt(on_device):
     whole_and_in_chunks(on_device, cases())
 
 
-@pytest.mark.parametrize("size", [5, 31])
+@pytest.mark.parametrize("size", [5, 91])
 def test_a_nan_spoils_only_the_medians_around_it(on_device, size):
     x = noise(200)
     x[[50, 120, 121, 160]] = [np.nan, np.inf, -np.inf, -np.nan]

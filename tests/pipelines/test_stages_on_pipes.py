@@ -12,7 +12,7 @@ STREAMING = [
     {"upfirdn": {"h": [1, 2, 3, 4, 5], "up": 3, "down": 2}},
     {"savgol": {"window_length": 11, "polyorder": 2, "mode": "constant", "cval": 3}},
     {"medfilt": 5},
-    {"medfilt": 41},
+    {"medfilt": 91},
     {"wiener": {"mysize": 9, "noise": 0.5}},
     {"cwt": [300, 1000]},
     {"csd": {"in": ["x", "x"], "nperseg": 32}},

@@ -32,7 +32,7 @@ struct Median {
   void gradient(Backward& back) const { back.has_none("a median"); }
 
   // A network of minima and maxima is then the quickest, and it fuses.
-  bool is_small() const { return element_count(box) <= 27; }
+  bool is_small() const { return element_count(box) <= 81; }
   bool slides(const Node& node) const {
     for (int axis = 0; axis < node.rank(); axis++) {
       if (box[axis] > 1 && node.shape[axis] != 1) return true;

@@ -78,7 +78,13 @@ void lay_out_shared_memory(Block& block) {
 }
 
 int rows_without_transforms(const Plan& plan, const Kernel& kernel) {
-  if (kernel.phases.empty()) return plain_threads * (size_of(plan.buffers[kernel.sink.buffer].dtype) > 4 ? 4 : 8);
+  if (kernel.phases.empty()) {
+    // A thread takes as many results as keep enough loads in flight.
+    const auto is_load = [](const Instruction& each) { return each.as<code::Load>() != nullptr; };
+    const std::int64_t loads = std::max<std::int64_t>(std::ranges::count_if(kernel.sink.program, is_load), 1);
+    const std::int64_t most = size_of(plan.buffers[kernel.sink.buffer].dtype) > 4 ? 4 : 8;
+    return static_cast<int>(plain_threads * std::min(most, floor_power(64 / loads)));
+  }
   const Phase& first = kernel.phases.front();
   const std::int64_t terms = point_count(std::get<Reduction>(first.work).over);
   const std::int64_t adjacent = adjacent_lanes(plan, kernel, first);
