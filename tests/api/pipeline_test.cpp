@@ -196,6 +196,7 @@ GPU_TEST_CASE("after the host resets the device, an old plan fails clearly and a
   {
     const Plan plan = transform_of_ones("cuda:0").plan();
     REQUIRE(gives_eight_then_zeros(plan));
+    REQUIRE(cudaSetDevice(0) == cudaSuccess);  // the runtime resets only a device that it has used
     REQUIRE(cudaDeviceReset() == cudaSuccess);
     CHECK_THROWS_WITH_AS(gives_eight_then_zeros(plan), Contains("reset"), wavefuse::Error);
   }
