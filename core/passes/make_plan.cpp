@@ -1,6 +1,7 @@
 #include "passes/make_plan.hpp"
 
 #include <cstdlib>
+#include <set>
 
 #include "ir/inspect.hpp"
 #include "passes/passes.hpp"
@@ -84,6 +85,20 @@ double cost_of(const Plan& plan) {
   return bytes;
 }
 
+// The most that one step could find in the cache after another.
+std::int64_t reused_bytes(const Plan& plan) {
+  std::set<BufferId> touched;
+  std::int64_t most = 0;
+  for (const Step& step : plan.steps) {
+    for (const BufferId id : buffers_read(step)) {
+      if (touched.contains(id)) most = std::max(most, plan.buffers[id].bytes());
+    }
+    for (const auto& buffers : {buffers_read(step), buffers_written(step)})
+      touched.insert(buffers.begin(), buffers.end());
+  }
+  return most;
+}
+
 Plan plan_whole(const Graph& graph, const Setting& setting) {
   const Graph lowered = run_passes(graph, setting);
   const Fusion fusion = fuse(lowered, setting.target);
@@ -106,7 +121,8 @@ Plan plan_whole(const Graph& graph, const Setting& setting) {
 Plan make_plan(const Graph& graph, const Target& target, const PlanOptions& options) {
   const Setting setting{target, options};
   Plan plan = plan_whole(graph, setting);
-  if (!target.repeats_steps_on_tiles || !options.fuse || !options.tiles || plan.steps.size() < 2) return plan;
+  if (!target.repeats_steps_on_tiles || !options.fuse || !options.tiles || reused_bytes(plan) < target.cache_bytes)
+    return plan;
   if (auto tile = tile_for_cache(shape_loops(graph, target, options), target)) {
     plan = plan_whole(tile->first, setting);
     plan.tiles = std::move(tile->second);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "ir/ops/input.hpp"
+#include "ir/ops/reduce.hpp"
 #include "passes/cut.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
@@ -66,9 +67,14 @@ std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const 
   const auto row_bytes = [&](NodeId id) {
     return (*needs)[id].contains(0) ? bytes_of(graph[id]) / tiles.total_rows : 0;
   };
+  // The terms of a sum, such as a matrix product's, are never in memory.
+  std::vector<bool> is_term(graph.nodes.size());
+  for (const Node& node : graph.nodes) {
+    if (node.as<op::Reduce>() != nullptr && graph[node.args[0]].role() == Role::map) is_term[node.args[0]] = true;
+  }
   std::int64_t widest = 1;
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
-    if (!is_view(graph[id])) widest = std::max(widest, row_bytes(id));
+    if (!is_view(graph[id]) && !is_term[id]) widest = std::max(widest, row_bytes(id));
   }
   if (widest > target.cache_bytes / tiles_in_cache || widest * tiles.total_rows < 2 * target.cache_bytes)
     return std::nullopt;

@@ -252,6 +252,10 @@ return %3
 )");
     CHECK(tile->second.input_row_bytes == Sizes{0, 0, 65536 * 8});
   }
+  SUBCASE("the terms of a product take no room") {
+    const NodeId terms = b.map(WF_MAP_MULTIPLY, {b.reshape(spectrum, {1000, 1, 65536}), complex({8, 65536})});
+    CHECK(tile_for_cache(giving(b.reduce(terms, ReduceOp::sum, {2})), card).value().second.rows == 12);
+  }
   SUBCASE("rows that move") { CHECK(!tile_for_cache(giving(b.roll(spectrum, 0, 1)), card)); }
   SUBCASE("rows that know their place") { CHECK(!tile_for_cache(giving(add(spectrum, b.index(spectrum, 0))), card)); }
   SUBCASE("a shared reduction") {
