@@ -52,7 +52,8 @@ Graph overlap_add_graph(const Sizes& sizes, std::int64_t hop, std::int64_t parts
     const NodeId x = b.input(dtype, shape_of(sizes));
     const NodeId frames = windowed(b, b.frame(b.pad(x, 1, hop, hop), 1, hop * parts, hop));
     const NodeId bins = b.fft(frames, real ? FftKind::real_forward : FftKind::forward, {2});
-    const NodeId gated = times(b, bins, b.map(WF_MAP_COS, {b.map(WF_MAP_DIVIDE, {b.map(WF_MAP_ABS, {bins}), b.length(hop)})}));
+    const NodeId gated =
+        times(b, bins, b.map(WF_MAP_COS, {b.map(WF_MAP_DIVIDE, {b.map(WF_MAP_ABS, {bins}), b.length(hop)})}));
     const NodeId back = b.fft(gated, real ? FftKind::real_inverse : FftKind::inverse, {2}, hop * parts);
     const NodeId squares = b.frame(b.pad(back, 1, parts - 1, parts - 1), 1, parts, 1);
     const NodeId pieces = b.reshape(squares, {sizes[0], -1, parts * parts, hop});
@@ -122,11 +123,13 @@ std::vector<SlabRun> slab_runs_of(const Plan& plan) {
 TEST_CASE("the passes along each plane of a volume run slab by slab, and no others") {
   const auto steps_in_slabs = [](const Graph& graph) {
     std::vector<std::size_t> steps;
-    for (const SlabRun& run : slab_runs_of(make_plan(graph, typical_gpu("sm_90")))) steps.insert(steps.end(), {run.first, run.end});
+    for (const SlabRun& run : slab_runs_of(make_plan(graph, typical_gpu("sm_90"))))
+      steps.insert(steps.end(), {run.first, run.end});
     return steps;
   };
   CHECK(steps_in_slabs(filter_graph({4, 256, 256, 256}, {1, 2, 3})) == std::vector<std::size_t>{0, 2, 3, 5});
-  CHECK(steps_in_slabs(filter_graph({768, 512, 1024}, {0, 1, 2}, DType::float32, true)) == std::vector<std::size_t>{0, 2, 3, 5});
+  CHECK(steps_in_slabs(filter_graph({768, 512, 1024}, {0, 1, 2}, DType::float32, true)) ==
+        std::vector<std::size_t>{0, 2, 3, 5});
   CHECK(steps_in_slabs(filter_graph({4096, 4096}, {0, 1})).empty());
 }
 
@@ -172,6 +175,28 @@ TEST_CASE("every scalar operation") {
     b.output(b.random(DType::int16, {101}, 7));
     return b.concat(results, 0);
   }));
+}
+
+TEST_CASE("a spectrum that many rows read is stored finished") {
+  const Graph graph = graph_of([](Builder& b) {
+    const auto bins = [&](const Shape& shape) {
+      return b.fft(b.input(DType::float32, shape), FftKind::real_forward, {2});
+    };
+    const NodeId signal = bins({19, 3, 4096});
+    return b.fft(times(b, signal, bins({1, 3, 4096})), FftKind::real_inverse, {2}, 4096);
+  });
+  check(graph, {2});
+  const Plan plan = make_plan(graph, typical_gpu("sm_90"));
+  CHECK(plan.buffers[buffers_written(plan.steps.front()).front()].bytes() == 3 * 2049 * 8);
+}
+
+TEST_CASE("steps that pass on little are not run in tiles") {
+  const Graph sums = graph_of([](Builder& b) {
+    return b.reduce(b.input(DType::float32, {4000, 50000}), ReduceOp::sum, {1});
+  });
+  const Plan plan = make_plan(sums, typical_gpu("sm_90"));
+  CHECK(plan.steps.size() == 2);
+  CHECK(!plan.tiles);
 }
 
 TEST_CASE("a new signal length changes no kernel's text") {

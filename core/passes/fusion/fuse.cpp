@@ -131,15 +131,24 @@ class Fuser {
     return true;
   }
 
-  // Ever smaller values that everything after `id` is made from: its power, say, or a crop.
-  std::vector<NodeId> smaller_successors(NodeId id) const {
+  // Ever better values to store, of those that everything after `id` is made from: a smaller one such as its power or a
+  // crop, and last one that is read many times over, as a filter's spectrum is.
+  std::vector<NodeId> better_successors(NodeId id) const {
+    constexpr std::int64_t many = 8;
     std::vector<NodeId> found{id};
+    NodeId last_map = id;
     std::set<NodeId> made{id};
     std::set<NodeId> frontier(users_[id].begin(), users_[id].end());
     while (!frontier.empty()) {
       const NodeId next = frontier.extract(frontier.begin()).value();
       const auto at_hand = [&](NodeId arg) { return made.contains(arg) || is_free_[arg]; };
-      if (kernel_of_[next] >= 0 || !std::all_of(graph_[next].args.begin(), graph_[next].args.end(), at_hand)) break;
+      if (kernel_of_[next] >= 0 || !std::all_of(graph_[next].args.begin(), graph_[next].args.end(), at_hand)) {
+        if (last_map > found.back() && count_of(graph_[next]) >= many * count_of(graph_[last_map]))
+          found.push_back(last_map);
+        break;
+      }
+      const bool is_compact = bytes_of(graph_[next]) < 2 * bytes_of(graph_[id]);
+      if (frontier.empty() && graph_[next].role() == Role::map && is_compact) last_map = next;
       if (frontier.empty() && bytes_of(graph_[next]) < bytes_of(graph_[found.back()])) found.push_back(next);
       made.insert(next);
       frontier.insert(users_[next].begin(), users_[next].end());
@@ -148,8 +157,7 @@ class Fuser {
   }
 
   void store_after(NodeId id, const std::string& reason) {
-    for (auto left = is_phase(graph_[id]) ? smaller_successors(id) : std::vector{id}; left.size() > 1;
-         left.pop_back()) {
+    for (auto left = is_phase(graph_[id]) ? better_successors(id) : std::vector{id}; left.size() > 1; left.pop_back()) {
       const NodeId later = left.back();
       Draft draft(graph_, later);
       if (draft.take_in(id, memory(), target_).empty()) {
