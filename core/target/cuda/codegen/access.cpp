@@ -5,11 +5,11 @@
 
 namespace wavefuse::core {
 
-std::optional<Access> main_load(const Plan& plan, const Program& program) {
+std::optional<Access> main_load(const Plan& plan, const Program& program, std::optional<BufferId> but) {
   std::optional<Access> best;
   for (const Instruction& instruction : program) {
     const auto* load = instruction.as<code::Load>();
-    if (load == nullptr) continue;
+    if (load == nullptr || load->buffer == but) continue;
     const std::int64_t bytes = plan.buffers[load->buffer].bytes();
     if (!best || bytes > best->buffer_bytes) best = {load->offset, size_of(instruction.dtype), bytes, load->buffer};
   }

@@ -14,8 +14,8 @@ struct Access {
   BufferId buffer;
 };
 
-// The load from the largest buffer, which is the one worth coalescing.
-std::optional<Access> main_load(const Plan& plan, const Program& program);
+// The load from the largest buffer, which is the one worth coalescing. It may be asked to pass over one.
+std::optional<Access> main_load(const Plan& plan, const Program& program, std::optional<BufferId> but = {});
 Access main_store(const Plan& plan, const Sink& sink);
 
 // How many elements the offset moves for each step of the variable. Infinite if it does not move.

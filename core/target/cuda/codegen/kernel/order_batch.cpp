@@ -100,6 +100,12 @@ Neighbours order_batch(const Plan& plan, Kernel& kernel) {
     }
     (first ? loaded : tabled) = closest_batch_loop(kernel, load->offset, loops);
     if (!first) later_load = load;
+    // A filter may be read beside the data, in another order.
+    const auto second = first && has_transform(kernel) ? main_load(plan, phase.program, load->buffer) : std::nullopt;
+    if (second && second->buffer_bytes > small_table_bytes && nearest(second->offset, phase.axes)) {
+      tabled = closest_batch_loop(kernel, second->offset, loops);
+      if (tabled) later_load = second;
+    }
   }
 
   if (stored && loaded && stored != loaded && kernel.phases.empty()) {
