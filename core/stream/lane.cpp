@@ -85,6 +85,15 @@ void Lane::reserve(std::size_t bytes) {
   device_ = shared ? *shared : device_memory_->span();
 }
 
+void Lane::prepare(const Chunk& chunk) {
+  worker_.program_for(chunk);
+  std::size_t bytes = 0;
+  for (std::size_t slot = 0; slot < chunk.inputs.size(); ++slot)
+    bytes += chunk.inputs[slot].kind == InputKind::piece ? bytes_of(chunk.graph[chunk.graph.inputs[slot]]) : 0;
+  for (const NodeId output : chunk.graph.outputs) bytes += bytes_of(chunk.graph[output]);
+  reserve(bytes);
+}
+
 void Lane::load(Chunk chunk, DeviceSpan share, const std::vector<DeviceSpan>& places) {
   chunk_ = std::move(chunk);
   program_.reset();

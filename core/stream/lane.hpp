@@ -53,6 +53,8 @@ class Lane {
   // `graph` is the sweep's, with its lengths known. Only a lane that `overlaps` others' work is worth pinned memory.
   Lane(Worker& worker, const Graph& graph, bool overlaps);
 
+  // Optional: does the slow part of `load` for such a chunk, and reads nothing.
+  void prepare(const Chunk& chunk);
   // Compiles, and reads what must be read in order. `share` is this device's part of a spread transform.
   // `places` has an entry for each output if any goes to the caller.
   void load(Chunk chunk, DeviceSpan share = {}, const std::vector<DeviceSpan>& places = {});

@@ -31,6 +31,8 @@ std::map<std::string, std::string> settings_of(const RunOptions& options) {
           {"--verify", options.verify ? "on" : "off"}};
 }
 
+bool needs_start(const InputSource& source) { return source.file && source.file->is_tunable(); }
+
 }  // namespace
 
 Session::Session(Job job, RunOptions options)
@@ -49,13 +51,15 @@ Session::Session(Job job, RunOptions options)
     const std::string path = job_.destination(output).path;
     if (!scheme_of(path).empty() && !options_.keep_outputs) options_.opened(output.name, path);
   }
-  if (!options_.verify) start_sources();
   junctions_.emplace(planned_.events);
   if (planned_.spread) transform_ = cluster_->spread(planned_.spread->shape);
   // Only a schedule that splits is needed again, by `set`.
   transform_ ? queue_spread(*planned_.spread)
              : queue(planned_.schedule.splits() ? planned_.schedule : std::exchange(planned_.schedule, {}));
   oscillators_ = planned_.description.oscillators;
+  if (options_.verify || std::ranges::none_of(job_.sources(), needs_start)) return;
+  if (!passes_.empty()) next_pass().prepare();
+  start_sources();
 }
 
 // The config's faults come before a device's, which is also slow to open.
@@ -81,7 +85,7 @@ void Session::plan() {
 
 void Session::start_sources() {
   for (const InputSource& source : job_.sources()) {
-    if (!source.file || !source.file->is_tunable()) continue;
+    if (!needs_start(source)) continue;
     at_location(source.location, [&] { source.file->tune(source.tuning()); });
     options_.opened(source.name, source.origin);
   }
@@ -130,19 +134,21 @@ void Session::queue_later() {
   queue(std::move(schedule));
 }
 
+SweepRun& Session::next_pass() {
+  Pass pass = std::move(passes_.front());
+  passes_.pop_front();
+  if (pass.transform == nullptr) {
+    transform_.reset();
+    const std::vector<bool> used = inputs_used(pass.planned.sweep.graph);
+    std::erase_if(feeds_->held, [&](const auto& entry) { return !used[entry.first]; });
+  }
+  return current_.emplace(std::move(pass), SweepContext{options_, *cluster_, *feeds_, *outputs_, *junctions_,
+                                                        job_.recipe().warn, *monitor_, resident_});
+}
+
 // Takes the first pass as far as its input goes.
 void Session::advance() {
-  if (!current_) {
-    Pass pass = std::move(passes_.front());
-    passes_.pop_front();
-    if (pass.transform == nullptr) {
-      transform_.reset();
-      const std::vector<bool> used = inputs_used(pass.planned.sweep.graph);
-      std::erase_if(feeds_->held, [&](const auto& entry) { return !used[entry.first]; });
-    }
-    current_.emplace(std::move(pass), SweepContext{options_, *cluster_, *feeds_, *outputs_, *junctions_,
-                                                   job_.recipe().warn, *monitor_, resident_});
-  }
+  if (!current_) next_pass();
   while (current_->await_input()) {
     apply_change();
     current_->step();

@@ -49,6 +49,7 @@ class Session {
   void queue_later();
   void check_blocks(const std::map<int, std::size_t>& bytes, bool on_device);
   JobSchedule schedule(const Job& job) const;
+  SweepRun& next_pass();
   void advance();
   void apply_change();
   void drive(const std::function<void()>& work);

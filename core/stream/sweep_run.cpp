@@ -130,12 +130,25 @@ void SweepRun::step() {
   if (most_lanes_ == 1) finish_oldest();
 }
 
-void SweepRun::launch(Chunk chunk, UnderWay& entry) {
-  const std::size_t number = rounds_ % most_lanes_;
-  while (number >= lanes_.size()) {
+Lane& SweepRun::lane_for(std::size_t round) {
+  while (round % most_lanes_ >= lanes_.size()) {
     lanes_.emplace_back(workers_[lanes_.size() % workers_.size()], chunker_->graph(), !is_whole() && !follows_);
   }
-  Lane& lane = *(entry.lane = &lanes_[number]);
+  return lanes_[round % most_lanes_];
+}
+
+// The first chunk lacks history, so the second has another plan.
+void SweepRun::prepare() {
+  if (!open_) return;
+  Chunker ahead = *chunker_;
+  for (std::size_t round = 0; round < std::max<std::size_t>(most_lanes_, 2); ++round) {
+    if (const std::optional<Chunk> chunk = ahead.next()) lane_for(round).prepare(*chunk);
+  }
+}
+
+void SweepRun::launch(Chunk chunk, UnderWay& entry) {
+  const std::size_t number = rounds_ % most_lanes_;
+  Lane& lane = *(entry.lane = &lane_for(rounds_));
   std::vector<Preview> previews = context_.monitor.previews_for(chunk, *sweep_);
   std::vector<DeviceSpan> places;
   if (context_.resident && open_) {

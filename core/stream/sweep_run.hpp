@@ -40,6 +40,8 @@ class SweepRun {
  public:
   SweepRun(Pass pass, const SweepContext& context);
 
+  // Compiles and allocates for the first steps, for a source that will not wait meanwhile.
+  void prepare();
   // Waits for what the next step needs of a pipe. False if the pass is done, or if nothing that was pushed is left.
   bool await_input();
   void step();
@@ -68,6 +70,7 @@ class SweepRun {
   void report_progress() const;
   bool await_samples();
   Round next_round();
+  Lane& lane_for(std::size_t round);
   void launch(Chunk chunk, UnderWay& entry);
   void carry(Lane& lane, Turns turns, std::vector<Preview> previews);
   void finish_oldest();

@@ -13,7 +13,8 @@
 
 namespace wavefuse::plugins {
 
-// One thread adds, and another takes. It has only as much memory as the longest backlog has needed.
+// One thread adds, and another takes. Beyond a first part, it has only as much memory as the longest backlog has
+// needed.
 class Backlog {
  public:
   struct Gap {
@@ -22,7 +23,11 @@ class Backlog {
     bool dropped;  // here, for want of room
   };
 
-  explicit Backlog(int64_t capacity) : capacity_(capacity) {}
+  // Touching new memory is slower than receiving, so the part that a start fills is touched now.
+  explicit Backlog(int64_t capacity) : capacity_(capacity) {
+    for (int64_t bytes = 0; bytes < std::min<int64_t>(capacity / 8, 1 << 27); bytes += block_bytes)
+      recycle(std::vector<std::byte>(block_bytes));
+  }
 
   // Bytes for which there is no room become a gap, unless the source can `wait`.
   void put(std::span<const std::byte> bytes, bool wait) {
@@ -70,7 +75,10 @@ class Backlog {
       if (in_gap) {
         gaps.push_back({done, count, piece.dropped});
       } else {
+        // The other thread changes only the last piece, and must not wait while a long backlog is copied.
+        if (pieces_.size() > 1) lock.unlock();
         std::memcpy(&to[done], &piece.bytes[piece.taken], count);
+        if (!lock) lock.lock();
         held_ -= count;
       }
       done += count;

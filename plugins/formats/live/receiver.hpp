@@ -46,7 +46,7 @@ class Receiver {
   }
 
   int64_t read(int /*axis*/, int64_t start, int64_t count, void* data) {
-    if (!backlog_) fail("this wavefuse is too old to start a source");
+    if (!started()) fail("this wavefuse is too old to start a source");
     // A pipeline that is far behind would take as long again to reach the end.
     if (zeros_since_cancel_ > capacity_) {
       file_.warn("the run was stopped while far behind, so the last samples that had arrived are left out");
@@ -70,7 +70,7 @@ class Receiver {
   const File& file() const { return file_; }
   const Address& address() const { return address_; }
   int64_t sample_bytes() const { return row_bytes(layout_); }
-  bool started() const { return backlog_ != nullptr; }
+  bool started() const { return thread_.joinable(); }
   // For the thread.
   Backlog& backlog() const { return *backlog_; }
   const Stop& stop() const { return stop_; }
@@ -83,13 +83,18 @@ class Receiver {
     return address;
   }
 
+  // It takes a while, so a source that cannot wait calls it before it listens.
+  void make_room(const Tuning& tuning) {
+    const double two_seconds = 2 * tuning.rate * static_cast<double>(sample_bytes());
+    capacity_ = buffer_bytes_.value_or(static_cast<int64_t>(std::clamp(two_seconds, 0x1p25, 0x1p30)));
+    if (!backlog_) backlog_ = std::make_unique<Backlog>(capacity_);
+  }
+
   // `receive` outlives a derived class's members, so it owns what it needs. The data ends when it returns. It also does
   // if that fails, so that a recording is kept.
   template <class Receive>
   void start(const Tuning& tuning, Receive receive) {
-    const double two_seconds = 2 * tuning.rate * static_cast<double>(sample_bytes());
-    capacity_ = buffer_bytes_.value_or(static_cast<int64_t>(std::clamp(two_seconds, 0x1p25, 0x1p30)));
-    backlog_ = std::make_unique<Backlog>(capacity_);
+    make_room(tuning);
     thread_ = std::thread([this, receive = std::move(receive)]() mutable {
       try {
         receive();

@@ -54,6 +54,7 @@ struct Udp {
 
     void tune(const Tuning& tuning) {
       if (started()) return;
+      make_room(tuning);
       Socket socket = Socket::listening(address().endpoint(), SOCK_DGRAM);
       refuse_group(socket);
       socket.set(SO_RCVBUF, 1 << 28);  // or as much as the system allows
