@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -33,6 +33,7 @@ class Row:
     call: Callable[..., Array]  # takes the peer and the inputs
     shapes: list[Shape] = field(default_factory=lambda: [(-1, COLUMNS)])  # -1 makes up the number of samples
     inputs: Callable[..., list[Array]] = lambda *arrays: list(arrays)  # from normal noise
+    in_cupy: bool = True
 
 
 def same(module: str, name: str, stage: str = "", shapes: list[Shape] | None = None, **given: Any) -> Row:
@@ -146,8 +147,8 @@ FILTERS = {
 
 TRANSFORMS = {
     **{name: same("fft", name, norm="backward") for name in ["fft", "rfft", "dct", "idct", "dst", "idst"]},
-    "dct_1": same("fft", "dct", shapes=[(-1, COLUMNS + 1)], type=1),
-    "dct_4": same("fft", "dct", type=4),
+    "dct_1": replace(same("fft", "dct", shapes=[(-1, COLUMNS + 1)], type=1), in_cupy=False),
+    "dct_4": replace(same("fft", "dct", type=4), in_cupy=False),
     "dct_image": same("fft", "dctn", "dct", axes=[0, 1], norm="ortho"),
     "dct_8": same("fft", "dct", shapes=[(-1, 8)], norm="ortho"),
     "hilbert": same("signal", "hilbert"),

@@ -80,6 +80,9 @@ def main() -> int:
     rows = {}
     print(" wavefuse     peer    ratio    error")
     for name in options.names or ROWS:
+        if options.device == "cuda" and not ROWS[name].in_cupy:
+            print(f"Skipped {name}: CuPy has none.")
+            continue
         row = rows[name] = measure(ROWS[name], options.device, 2**options.samples)
         note = "  WRONG RESULT" if not row["right"] else "  slower" if row["ratio"] < 1 else ""
         print(
