@@ -65,8 +65,8 @@ TEST_CASE("the median of a box is right whether it is small, slides or spans its
   constexpr std::int64_t rows = 23;
   constexpr std::int64_t columns = 71;
   DType dtype = DType::float32;
-  for (const Sizes& box :
-       std::vector<Sizes>{{3, 3}, {1, 4}, {7, 6}, {2, 43}, {9, 11}, {1, columns}, {rows, 4}, {rows, columns}}) {
+  for (const Sizes& box : std::vector<Sizes>{
+           {3, 3}, {1, 4}, {1, 31}, {7, 6}, {9, 11}, {13, 10}, {1, columns}, {rows, 2}, {rows, columns}}) {
     dtype = floating_type(false, !is_double(dtype));
     const Graph graph = graph_of([&](Builder& b) {
       return b.apply(op::Median{box}, {b.input(dtype, {rows, columns})});

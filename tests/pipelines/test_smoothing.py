@@ -41,8 +41,8 @@ def test_medfilt(on_device):
         for x, axis in draw.signals([1, 2, 7, 64, 101, 333, 5000, 9001], [*ANY_REAL, np.int8, np.uint16]):
             ties = (x // 64 if x.dtype.kind in "iu" else x.round()).astype(x.dtype)
             for values, size in [
-                (x, draw.choice([1, 3, 5, 9, 25, 49])),
-                (draw.choice([x, ties]), draw.choice([83, 101])),
+                (x, draw.choice([1, 3, 5, 9, 25, 27])),
+                (draw.choice([x, ties]), draw.choice([29, 101, 131])),
             ]:
                 box = [size if i == axis % x.ndim else 1 for i in range(x.ndim)]
                 expected = ndimage.median_filter(values, box, mode="constant")
@@ -55,7 +55,7 @@ def test_medfilt(on_device):
     whole_and_in_chunks(on_device, cases())
 
 
-@pytest.mark.parametrize("size", [5, 91])
+@pytest.mark.parametrize("size", [5, 31, 131])
 def test_a_nan_spoils_only_the_medians_around_it(on_device, size):
     x = noise(200)
     x[[50, 120, 121, 160]] = [np.nan, np.inf, -np.inf, -np.nan]

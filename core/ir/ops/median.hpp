@@ -32,7 +32,7 @@ struct Median {
   void gradient(Backward& back) const { back.has_none("a median"); }
 
   // A network of minima and maxima is then the quickest, and it fuses.
-  bool is_small() const { return element_count(box) <= 81; }
+  bool is_small() const { return element_count(box) <= 27; }
   bool slides(const Node& node) const {
     for (int axis = 0; axis < node.rank(); axis++) {
       if (box[axis] > 1 && node.shape[axis] != 1) return true;
@@ -49,6 +49,19 @@ struct Median {
       for (std::int64_t i = 0; i < count * (box[axis] - 1); i++) offsets.push_back(offsets[i] + strides[axis]);
     }
     return offsets;
+  }
+
+  // The pairs that Batcher's odd-even merges put in order, one after another.
+  static std::vector<std::pair<std::size_t, std::size_t>> network(std::size_t count) {
+    std::vector<std::pair<std::size_t, std::size_t>> pairs;
+    for (std::size_t run = 1; run < count; run *= 2) {
+      for (std::size_t gap = run; gap > 0; gap /= 2) {
+        for (std::size_t i = gap % run; i + gap < count; i++) {
+          if ((i - gap % run) / gap % 2 == 0 && i / (2 * run) == (i + gap) / (2 * run)) pairs.emplace_back(i, i + gap);
+        }
+      }
+    }
+    return pairs;
   }
 
   std::vector<NodeId> lower(Builder& builder, const Node& node) const {
@@ -69,7 +82,7 @@ struct Median {
     return builder.map(WF_MAP_MULTIPLY, {both, builder.scalar(0.5)});
   }
 
-  // Batcher's odd-even merges. Only what leads to the middle is ever computed.
+  // Only what leads to the middle is ever computed.
   NodeId by_network(Builder& builder, const Node& node) const {
     std::vector<NodeId> cells = node.args;
     if (slides(node) && element_count(box) > 3) {
@@ -81,15 +94,10 @@ struct Median {
           cells.push_back(box[axis] == 1 ? x : builder.slice(x, axis, i, node.shape[axis]));
       }
     }
-    for (std::size_t run = 1; run < cells.size(); run *= 2) {
-      for (std::size_t gap = run; gap > 0; gap /= 2) {
-        for (std::size_t i = gap % run; i + gap < cells.size(); i++) {
-          if ((i - gap % run) / gap % 2 != 0 || i / (2 * run) != (i + gap) / (2 * run)) continue;
-          const std::vector pair{cells[i], cells[i + gap]};
-          cells[i] = builder.map(WF_MAP_MIN, pair);
-          cells[i + gap] = builder.map(WF_MAP_MAX, pair);
-        }
-      }
+    for (const auto& [low, high] : network(cells.size())) {
+      const std::vector pair{cells[low], cells[high]};
+      cells[low] = builder.map(WF_MAP_MIN, pair);
+      cells[high] = builder.map(WF_MAP_MAX, pair);
     }
     return middle(builder, [&](std::int64_t rank) { return cells[rank]; });
   }
