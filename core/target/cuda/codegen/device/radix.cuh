@@ -14,11 +14,26 @@ INLINE Int sum_to_lane(Int value) {
   return value;
 }
 
-// A block has a thread for each digit. `Int` holds a row's length.
-template <class T, class Int, int Own>
-struct RadixPass : Keys<T> {
+// The lanes that vote as this one does. Written in C++, it takes more instructions.
+INLINE unsigned voting_alike(unsigned vote) {
+#ifdef __CUDA_ARCH__
+  unsigned lanes;
+  asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0;}"
+               : "=r"(lanes)
+               : "r"(vote));
+  return lanes;
+#else
+  return __ballot_sync(~0U, vote != 0) ^ (vote != 0 ? 0U : ~0U);
+#endif
+}
+
+// A block has a thread for each digit. `Int` holds a row's length. Between the passes, memory holds the keys
+// themselves.
+template <class T, class Int, int Own, int Byte>
+struct RadixPass {
   using Key = typename Keys<T>::Key;
-  using Keys<T>::key_of, Keys<T>::value_of, Keys<T>::last;
+  static constexpr Key last = Keys<T>::last;
+  static constexpr bool is_last = Byte == sizeof(T) - 1;
   static constexpr int digits = 256, warps = digits / 32, tile = digits * Own;
 
   struct Memory {
@@ -28,11 +43,17 @@ struct RadixPass : Keys<T> {
   };
 
   Memory& memory;
-  int shift;
   i64 length, span, spans;
   Int* counts;  // for each row and digit: each span's, which become their running sums
 
-  INLINE int digit_of(Key key) const { return int((key ^ ~last) >> shift) & (digits - 1); }
+  INLINE static Key read(const T* from) {
+    return Byte == 0 ? Keys<T>::key_of(load(from)) : load(reinterpret_cast<const Key*>(from));
+  }
+  INLINE static void write(T* to, Key key) {
+    if (is_last) *to = Keys<T>::value_of(key);
+    if (!is_last) *reinterpret_cast<Key*>(to) = key;
+  }
+  INLINE static int digit_of(Key key) { return int((is_last ? key ^ ~last : key) >> 8 * Byte) & (digits - 1); }
   INLINE i64 row() const { return blockIdx.x / unsigned(spans); }
   INLINE i64 own_span() const { return blockIdx.x % unsigned(spans); }
   INLINE Int* own_counts() const { return counts + (row() * digits + threadIdx.x) * spans; }
@@ -44,10 +65,12 @@ struct RadixPass : Keys<T> {
     for (i64 at = own_span() * span; at < (own_span() + 1) * span && at < length; at += tile) {
       const int count = length - at < tile ? int(length - at) : tile;
       const T* const source = from + row() * length + at + first;
-      T values[Own];
-      EACH(i, Own) values[i] = first + 32 * i < count ? load(source + 32 * i) : value_of(last);
       Key keys[Own];
-      EACH(i, Own) keys[i] = key_of(values[i]);
+      if (count == tile) {
+        EACH(i, Own) keys[i] = read(source + 32 * i);
+      } else {
+        EACH(i, Own) keys[i] = first + 32 * i < count ? read(source + 32 * i) : last;
+      }
       use(keys, count);
     }
   }
@@ -91,10 +114,7 @@ struct RadixPass : Keys<T> {
     EACH(i, Own) {
       const int digit = digit_of(keys[i]);
       unsigned alike = ~0U;
-      EACH(bit, 8) {
-        const bool is_set = (digit & 1 << bit) != 0;
-        alike &= __ballot_sync(~0U, is_set) ^ (is_set ? 0U : ~0U);
-      }
+      EACH(bit, 8) alike &= voting_alike(digit & 1 << bit);
       __syncwarp();
       ranks[i] = seen[digit] + __popc(alike & ((1U << lane) - 1));
       __syncwarp();
@@ -126,7 +146,7 @@ struct RadixPass : Keys<T> {
       EACH(k, Own) {
         const int i = k * digits + threadIdx.x;
         const Key key = memory.keys[i];
-        if (i < count) to[memory.starts[digit_of(key)] + i] = value_of(key);
+        if (i < count) write(to + (memory.starts[digit_of(key)] + i), key);
       }
     });
   }

@@ -26,10 +26,10 @@ sort(int pass, const {0}* from, {0}* to, i64 rows, i64 length, int bits, i64 til
 constexpr auto radix_kernel = R"(#include "radix.cuh"
 
 extern "C" __global__ void __launch_bounds__(256, {4})
-{3}(const {0}* from, {0}* to, int shift, i64 length, i64 span, i64 spans, {1}* counts) {{
+{3}(const {0}* from, {0}* to, i64 length, i64 span, i64 spans, {1}* counts) {{
   extern __shared__ double2 shared[];
-  using Pass = RadixPass<{0}, {1}, {2}>;
-  const Pass pass{{{{}}, *reinterpret_cast<Pass::Memory*>(shared), shift, length, span, spans, counts}};
+  using Pass = RadixPass<{0}, {1}, {2}, {6}>;
+  const Pass pass{{*reinterpret_cast<Pass::Memory*>(shared), length, span, spans, counts}};
   pass.{3}({5});
 }}
 )";
@@ -59,15 +59,15 @@ GeneratedStep sort_by_bytes(const Plan& plan, const OperationStep& step) {
   GeneratedStep result{{}, counts_at + rows * digits * spans * count_bytes};
   for (int pass = 0; pass < bytes; pass++) {
     const auto launch = [&](const char* entry, const char* arguments, std::int64_t blocks) {
-      result.launches.push_back({fmt::format(radix_kernel, type_name(dtype), count_bytes > 4 ? "i64" : "int",
-                                             keys_per_thread, entry, resident, arguments),
-                                 entry,
-                                 blocks,
-                                 digits,
-                                 tile * bytes + (digits + warps) * count_bytes + warps * digits * 4,
-                                 {keys_after(step, pass - 1, bytes - 1), keys_after(step, pass, bytes - 1),
-                                  whole_number(std::int64_t{8} * pass), whole_number(length), whole_number(span),
-                                  whole_number(spans), argument::Scratch{counts_at}}});
+      result.launches.push_back(
+          {fmt::format(radix_kernel, type_name(dtype), count_bytes > 4 ? "i64" : "int", keys_per_thread, entry,
+                       resident, arguments, pass),
+           entry,
+           blocks,
+           digits,
+           tile * bytes + (digits + warps) * count_bytes + warps * digits * 4,
+           {keys_after(step, pass - 1, bytes - 1), keys_after(step, pass, bytes - 1), whole_number(length),
+            whole_number(span), whole_number(spans), argument::Scratch{counts_at}}});
     };
     launch("count", "from", rows * spans);
     launch("sum_counts", "", rows * digits / warps);
