@@ -9,9 +9,6 @@
 namespace wavefuse::core {
 namespace {
 
-// All lanes' tiles must fit at once, and a cache in two halves keeps some lines in both.
-constexpr std::int64_t tiles_in_cache = 6;
-
 // Every tile runs one plan on addresses that move with it. So row n of a node must need row n of its arguments, and
 // nothing may depend on where the tile lies. A step of its own may keep work memory that lanes can't share.
 std::optional<Links> row_links(const Graph& graph, NodeId id, int axis) {
@@ -76,9 +73,10 @@ std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const 
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
     if (!is_view(graph[id]) && !is_term[id]) widest = std::max(widest, row_bytes(id));
   }
-  if (widest > target.cache_bytes / tiles_in_cache || widest * tiles.total_rows < 2 * target.cache_bytes)
+  if (widest > target.cache_bytes / Tiles::in_cache || widest * tiles.total_rows < 2 * target.cache_bytes)
     return std::nullopt;
-  tiles.rows = std::max<std::int64_t>(target.cache_bytes / tiles_in_cache * 3 / 4 / widest, 1);
+  // An eighth of the cache is best, and a little more beats much less.
+  tiles.rows = std::max<std::int64_t>(target.cache_bytes / 8 / widest, 2 * widest <= target.cache_bytes / 7 ? 2 : 1);
   tiles.rows = ceil_div(tiles.total_rows, tiles.count());
   for (const NodeId id : graph.inputs) tiles.input_row_bytes.push_back(row_bytes(id));
   for (const NodeId id : graph.outputs) tiles.output_row_bytes.push_back(row_bytes(id));

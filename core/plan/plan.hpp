@@ -109,6 +109,8 @@ struct Tiles {
   Sizes output_row_bytes;
 
   static constexpr int lanes = 4;
+  // All lanes' tiles must fit at once, and a cache in two halves keeps some lines in both.
+  static constexpr int in_cache = 6;
   std::int64_t count() const { return ceil_div(total_rows, rows); }
   // The last tile is moved back to end with the batch. It repeats some rows, so it shares its neighbour's lane.
   std::int64_t first_row(std::int64_t tile) const { return std::min(tile * rows, total_rows - rows); }

@@ -190,6 +190,21 @@ TEST_CASE("a spectrum that many rows read is stored finished") {
   CHECK(plan.buffers[buffers_written(plan.steps.front()).front()].bytes() == 3 * 2049 * 8);
 }
 
+TEST_CASE("a large batch of 1000 points takes two rounds, with a last block that is not full") {
+  const Graph graph = filter_graph({271, 1000}, {1});
+  Target card = typical_gpu("sm_90");
+  card.processors = 2;
+  const Plan plan = make_plan(graph, card);
+  CHECK(kernel_text(plan, plan.steps.front()).find("butterflies<40,") != std::string::npos);
+  const std::vector<Values> inputs = random_inputs(graph);
+  const Values answer = reference(graph, inputs).front();
+  for (const std::unique_ptr<Device>& device : devices()) {
+    const Target& own = device->info().target;
+    if (!own.gpu || own.tile_bytes < card.tile_bytes) continue;
+    CHECK(relative_error(run(*device, graph, plan, inputs).front(), answer) <= 1e-6);
+  }
+}
+
 TEST_CASE("steps that pass on little are not run in tiles") {
   const Graph sums = graph_of([](Builder& b) {
     return b.reduce(b.input(DType::float32, {4000, 50000}), ReduceOp::sum, {1});

@@ -21,6 +21,21 @@ Access main_store(const Plan& plan, const Sink& sink) {
   return {sink.stores.front().offset, size_of(buffer.dtype), buffer.bytes(), sink.buffer};
 }
 
+std::vector<BufferId> passing_buffers(const Plan& plan, const Kernel& kernel) {
+  std::vector<BufferId> passing;
+  for (const Step& step : plan.tiles ? std::span(plan.steps) : std::span<const Step>()) {
+    const bool is_own = std::get_if<Kernel>(&step.work) == &kernel;
+    for (const BufferId id : buffers_read(step)) {
+      if (!is_own) std::erase(passing, id);
+      if (is_own && plan.buffers[id].place == Buffer::Place::input) passing.push_back(id);
+    }
+    if (is_own && plan.buffers[kernel.sink.buffer].place == Buffer::Place::output)
+      passing.push_back(kernel.sink.buffer);
+  }
+  std::erase_if(passing, [&](BufferId id) { return plan.tiles->row_bytes(plan.buffers[id]) == 0; });
+  return passing;
+}
+
 double distance(const Index& offset, Variable variable) {
   const double stride = std::abs(typical_stride(offset, variable));
   return stride == 0 ? std::numeric_limits<double>::infinity() : stride;

@@ -99,7 +99,8 @@ std::string ProgramWriter::load_text(const GuardedLoad& load, const Work& work, 
   const Buffer& written = plan_.buffers[written_];
   const bool in_place = read.place == written.place && read.place != Buffer::Place::table &&
                         read.slot == written.slot && read.offset == written.offset;
-  const std::string value = (in_place || is_carried ? "*" : merges_loads_ ? "load_once" : "load") + from;
+  const char* const function = merges_loads_ ? "load_once" : contains(passing_, load.buffer) ? "load_passing" : "load";
+  const std::string value = (in_place || is_carried ? "*" : function) + from;
   std::string condition;
   for (const auto& [index, count] : load.guards)
     condition += (condition.empty() ? "" : " && ") + within(work.bind(index), count);

@@ -58,7 +58,7 @@ std::optional<std::int64_t> count_slabs(const Plan& plan, const std::vector<std:
     if (i + 1 < end) bytes = std::max(bytes, plan.buffers[buffers_written(plan.steps[i]).front()].bytes());
   }
   if (bytes < 2 * plan.target.cache_bytes) return std::nullopt;
-  const std::int64_t fewest = ceil_div(bytes, plan.target.cache_bytes / (2 * Tiles::lanes));
+  const std::int64_t fewest = ceil_div(bytes, plan.target.cache_bytes / Tiles::in_cache);
   for (std::int64_t slabs = fewest; slabs <= std::min(2 * fewest, most_slabs); slabs++) {
     if (common % slabs == 0 && are_independent(plan, launches, slabs)) return slabs;
   }

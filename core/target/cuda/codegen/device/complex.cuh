@@ -91,6 +91,34 @@ INLINE T load_once(const T* from) {
   return load(from);
 }
 
+// For data that is not needed again, which the cache then gives up first.
+template <class T>
+INLINE T load_passing(const T* from) {
+#ifdef __CUDA_ARCH__
+  const auto as = [&](auto word) {
+    word = __ldcs(reinterpret_cast<const decltype(word)*>(from));
+    T value;
+    memcpy(&value, &word, sizeof value);
+    return value;
+  };
+  if constexpr (sizeof(T) == 4) return as(float{});
+  if constexpr (sizeof(T) == 8) return as(float2{});
+#endif
+  return load(from);
+}
+template <class T>
+INLINE void store_passing(T* to, T value) {
+#ifdef __CUDA_ARCH__
+  const auto as = [&](auto word) {
+    memcpy(&word, &value, sizeof value);
+    __stcs(reinterpret_cast<decltype(word)*>(to), word);
+  };
+  if constexpr (sizeof(T) == 4) return as(float{});
+  if constexpr (sizeof(T) == 8) return as(float2{});
+#endif
+  *to = value;
+}
+
 template <class T>
 INLINE const Complex<T>* pair_at(const T* first) {
   return reinterpret_cast<const Complex<T>*>(first);

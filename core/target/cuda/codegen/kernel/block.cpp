@@ -80,10 +80,13 @@ void lay_out_shared_memory(Block& block) {
 int rows_without_transforms(const Plan& plan, const Kernel& kernel) {
   if (kernel.phases.empty()) {
     // A thread takes as many results as keep enough loads in flight.
-    const auto is_load = [](const Instruction& each) { return each.as<code::Load>() != nullptr; };
-    const std::int64_t loads = std::max<std::int64_t>(std::ranges::count_if(kernel.sink.program, is_load), 1);
+    std::int64_t loads = 0;
+    for (const Instruction& instruction : kernel.sink.program) {
+      // Each lane of a look-up waits for a sector of its own.
+      if (const auto* load = instruction.as<code::Load>()) loads += is_static(load->offset) ? 1 : 8;
+    }
     const std::int64_t most = size_of(plan.buffers[kernel.sink.buffer].dtype) > 4 ? 4 : 8;
-    return static_cast<int>(plain_threads * std::min(most, floor_power(64 / loads)));
+    return static_cast<int>(plain_threads * std::min(most, floor_power(64 / std::max<std::int64_t>(loads, 1))));
   }
   const Phase& first = kernel.phases.front();
   const std::int64_t terms = point_count(std::get<Reduction>(first.work).over);
@@ -129,9 +132,12 @@ int rows_with_transforms(const Plan& plan, const Block& block, std::int64_t elem
   // Wide rows use memory best, but not at the price of idle multiprocessors.
   const std::int64_t share = bytes_per_processor(plan, block.kernel);
   const std::int64_t filling = floor_power(std::clamp<std::int64_t>(share / 2, 8 << 10, 32 << 10) / bytes);
-  const std::int64_t line = (block.neighbours == Neighbours::in_the_data ? 128 : 32) / element;
   const std::int64_t fitting = floor_power(std::min<std::int64_t>(share, 72 << 10) / bytes);
-  return static_cast<int>(std::max(filling, std::clamp(fitting, 32 / element, line)));
+  if (block.neighbours == Neighbours::in_the_data)
+    return static_cast<int>(std::max(filling, std::clamp(fitting, 32 / element, 128 / element)));
+  // A table's lines wait in the L1 cache for the other rows, and too many push each other out.
+  return static_cast<int>(
+      std::max(std::min(filling, floor_power(small / bytes)), std::clamp(fitting, 32 / element, 64 / element)));
 }
 
 // A larger radix takes more registers and fewer threads, so it is used only where it saves a round and the device is
@@ -143,6 +149,31 @@ int usual_radix(const Plan& plan, const Kernel& kernel, std::int64_t element) {
     if (choose_radices(points, 2 * small).size() < choose_radices(points, small).size()) return 2 * small;
   }
   return small;
+}
+
+// Two rounds with a radix of up to 40 beat three, in a block whose threads nearly all have one of the smaller
+// butterflies.
+bool shape_for_wide_rounds(const Plan& plan, Block& block, std::int64_t element) {
+  constexpr int widest = 40;
+  const Kernel& kernel = block.kernel;
+  const Sizes sizes = transform_sizes(kernel);
+  if (element != 8 || block.neighbours != Neighbours::apart || kernel.accumulation || !block.updates.empty() ||
+      std::ranges::count(sizes, on_chip_bytes(kernel) / element) != std::ssize(kernel.phases) ||
+      bytes_per_processor(plan, kernel) < 1 << 20) {
+    return false;
+  }
+  const Sizes radices = choose_radices(sizes.front(), widest);
+  if (radices.size() != 2 || choose_radices(sizes.front(), 32).size() == 2) return false;
+  Block wide = block;
+  wide.threads = plain_threads;
+  wide.rows = static_cast<int>(plain_threads / radices.front());
+  wide.resident = 2;
+  wide.chains = plan_chains(plan, kernel, block.neighbours, wide.rows, widest);
+  form_teams(plan, wide);
+  lay_out_shared_memory(wide);
+  if (wide.chains.size() > 1 || 2 * wide.shared_bytes > plan.target.tile_bytes) return false;
+  block = std::move(wide);
+  return true;
 }
 
 void shape_transforms(const Plan& plan, Block& block, int radix, std::int64_t element) {
@@ -159,8 +190,12 @@ void shape_transforms(const Plan& plan, Block& block, int radix, std::int64_t el
   block.threads = static_cast<int>(round_up(ceil_div(threads, ceil_div(threads, 1024)), 32));
   const std::int64_t data = ceil_div(tile, block.threads) * element / 4;
   const std::int64_t sums = block.kernel.accumulation ? data / 2 + 16 : 0;
-  const std::int64_t registers = round_up(std::max<std::int64_t>(data * 2, data + 32) + sums, 8);
-  block.resident = static_cast<int>(register_file / (registers * block.threads));
+  const auto blocks_with = [&](std::int64_t spare) {
+    return static_cast<int>(register_file / (round_up(data + spare + sums, 8) * block.threads));
+  };
+  block.resident = blocks_with(std::max<std::int64_t>(data, 32));
+  // Updates add barriers, which two blocks do not hide.
+  if (block.resident == 2 && !block.updates.empty() && data <= 64) block.resident = std::min(blocks_with(16), 3);
   // More registers beat more blocks, as long as three are left to hide each other's loads.
   if (block.resident >= 4) block.resident = block.resident * 3 / 4;
 }
@@ -175,6 +210,7 @@ Block shape_block(const Plan& plan, const Kernel& kernel, const Tuning& tuning) 
   for (const Phase& phase : kernel.phases) {
     if (std::holds_alternative<Transform>(phase.work)) element = std::max(element, element_bytes(phase));
   }
+  if (tuning == Tuning{} && shape_for_wide_rounds(plan, block, element)) return block;
   block.rows = element == 0 ? rows_without_transforms(plan, block.kernel) : rows_with_transforms(plan, block, element);
   if (tuning.rows > 0) block.rows = tuning.rows;
   if (block.kernel.batch.empty()) block.rows = 1;

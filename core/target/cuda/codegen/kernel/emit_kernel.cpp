@@ -15,6 +15,7 @@ Emitter::Emitter(const Plan& plan, const Kernel& kernel, const GenerateOptions& 
       kernel_(block_.kernel) {
   wide_loops_ = point_count(kernel_.batch) + block_.rows >= std::int64_t{1} << 31;
   merges_loads_ = block_.chains.empty();
+  if (!block_.chains.empty()) passing_ = passing_buffers(plan, kernel);
   // A row's number is taken apart into the batch loops, whose lengths are parameters.
   const std::string type = wide_loops_ ? "i64" : "int";
   const std::string rows = source_.parameter(point_count(kernel_.batch), wide_loops_);

@@ -67,6 +67,8 @@ void Emitter::emit_stores(const Work& work, const std::function<std::string(std:
     if (i + 1 < stores.size() && moves_as_pair(kernel_.sink.buffer, stores[i].offset, stores[i + 1].offset)) {
       source_.line("*pair_at{} = {{{}, {}}};", place, value(i), value(i + 1));
       i++;
+    } else if (contains(passing_, kernel_.sink.buffer)) {
+      source_.line("store_passing({}, {});", place, value(i));
     } else {
       source_.line("*{} = {};", place, value(i));
     }

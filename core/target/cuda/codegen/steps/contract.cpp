@@ -45,7 +45,11 @@ GeneratedStep generate_contract(const Plan& plan, const FusedStep& step) {
 
   // A warp's sums take at most 64 registers.
   const std::int64_t sum_bytes = size_of(step.dtype);
-  const Cover down = best_cover(row.extent, 16, 2, row.extent > 64 && row.extent <= 96 ? 3 : 2);
+  // A warp with twice the rows splits fewer factors for each product, which pays if such tiles still fill the device.
+  const bool is_large =
+      step.dtype == DType::float32 && row.extent > 96 && column.extent > 96 && term.extent >= 128 &&
+      batch.extent * ceil_div(row.extent, 128) * ceil_div(column.extent, 128) >= 4 * plan.target.processors;
+  const Cover down = best_cover(row.extent, 16, is_large ? 4 : 2, row.extent > 64 && row.extent <= 96 ? 3 : 2);
   const Cover across = best_cover(column.extent, 8, sum_bytes > 8 ? 2 : 4, sum_bytes > 4 && down.warps > 1 ? 2 : 4);
   // A short sum gains more from a third block on the multiprocessor than from deeper tiles.
   const bool is_short = term.extent <= 256;
@@ -71,7 +75,12 @@ GeneratedStep generate_contract(const Plan& plan, const FusedStep& step) {
                     across.warps, down.pieces, across.pieces, depth, !is_double(step.dtype), along_a, along_b, along_n,
                     rows, columns, out.number(term.extent));
   const std::int64_t blocks = batch.extent * ceil_div(row.extent, down.length) * ceil_div(column.extent, across.length);
-  const int resident = std::clamp((sum_bytes == 4 && threads >= 128 ? 768 : is_short ? 384 : 256) / threads, 1, 16);
+  const int resident = std::clamp((is_large                           ? 512
+                                   : sum_bytes == 4 && threads >= 128 ? 768
+                                   : is_short                         ? 384
+                                                                      : 256) /
+                                      threads,
+                                  1, 16);
   return {{std::move(out).finish("contract.cuh", blocks, threads, resident, shared)}};
 }
 
