@@ -7,7 +7,7 @@ namespace wavefuse::python {
 // A plan, and the arrays that it was chosen for.
 class Call {
  public:
-  using Addresses = std::map<std::string, std::uintptr_t>;
+  using Addresses = std::vector<std::uintptr_t>;
 
   Call(const Pipeline& pipeline, Arrays arrays)
       : arrays_(std::move(arrays)),
@@ -21,21 +21,21 @@ class Call {
     for (const auto& [name, array] : gradients) arrays_.emplace(name + ".grad", array);
   }
 
-  // The same plan on arrays that are known to be like the first ones, which the caller keeps alive.
-  Call on(Addresses addresses) const { return {plan_, std::move(addresses)}; }
+  // The same plan for arrays that are known to be like the first ones. A run is `given` their addresses in this order.
+  Call on(std::vector<std::string> names) const { return {plan_, std::move(names)}; }
 
   nb::list outputs() const { return outputs_of(plan_.outputs()); }
 
-  void run_on_host(const std::vector<std::uintptr_t>& outputs) const {
+  void run_on_host(const Addresses& given, const Addresses& outputs) const {
     without_gil([&] {
-      plan_.run_on_host(inputs<const void*>(), pointers<void*>(outputs));
+      plan_.run_on_host(inputs<const void*>(given), pointers<void*>(outputs));
       return true;
     });
   }
 
-  void run_on_device(const std::vector<std::uintptr_t>& outputs, std::uintptr_t stream) const {
+  void run_on_device(const Addresses& given, const Addresses& outputs, std::uintptr_t stream) const {
     without_gil([&] {
-      plan_.run_on_device(inputs<DevicePointer>(), pointers<DevicePointer>(outputs), pointer(stream));
+      plan_.run_on_device(inputs<DevicePointer>(given), pointers<DevicePointer>(outputs), pointer(stream));
       return true;
     });
   }
@@ -52,7 +52,7 @@ class Call {
       earlier.emplace(port.name, result);
       addresses.push_back(reinterpret_cast<std::uintptr_t>(result.data()));
     }
-    gpu < 0 ? run_on_host(addresses) : run_on_device(addresses, stream);
+    gpu < 0 ? run_on_host({}, addresses) : run_on_device({}, addresses, stream);
   }
 
   void synchronize(std::uintptr_t stream) const {
@@ -79,7 +79,7 @@ class Call {
   }
 
  private:
-  Call(Plan plan, Addresses addresses) : addresses_(std::move(addresses)), plan_(std::move(plan)) {}
+  Call(Plan plan, std::vector<std::string> names) : names_(std::move(names)), plan_(std::move(plan)) {}
 
   static void* pointer(std::uintptr_t address) { return reinterpret_cast<void*>(address); }
 
@@ -92,15 +92,15 @@ class Call {
   }
 
   template <class Pointer>
-  std::vector<Pointer> inputs() const {
+  std::vector<Pointer> inputs(const Addresses& addresses = {}) const {
     std::vector<Pointer> result;
     for (const Port& port : plan_.inputs()) {
       if (const auto given = arrays_.find(port.name); given != arrays_.end()) {
         check_place(port.name, given->second, std::is_same_v<Pointer, DevicePointer>);
         result.emplace_back(given->second.data());
       } else {
-        const auto address = addresses_.find(port.name);
-        result.emplace_back(address != addresses_.end() ? pointer(address->second) : nullptr);
+        const auto name = std::ranges::find(names_, port.name);
+        result.emplace_back(name != names_.end() ? pointer(addresses.at(name - names_.begin())) : nullptr);
       }
     }
     return result;
@@ -137,7 +137,7 @@ class Call {
   }
 
   Arrays arrays_;
-  Addresses addresses_;  // in their place
+  std::vector<std::string> names_;  // in their place
   Plan plan_;
 };
 

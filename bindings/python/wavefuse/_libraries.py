@@ -49,7 +49,7 @@ class Library:
         piece = piece if isinstance(piece, np.ndarray) else _Finished(piece, gpu)
         return like.__array_namespace__().from_dlpack(piece) if hasattr(like, "__array_namespace__") else piece
 
-    def run(self, call: _core.Call, outputs: list[_core.Output], like: Any, gpu: int) -> list[Any]:
+    def run(self, call: _core.Call, given: list[int], outputs: list[_core.Output], like: Any, gpu: int) -> list[Any]:
         return [self.adopt(piece, like, gpu) for _, piece in call.collect(gpu, 0)]
 
     def empty(self, output: _core.Output, like: Any) -> Any:
@@ -130,9 +130,9 @@ class NumPy(Library):
     def is_writable(self, array: Any) -> bool:
         return isinstance(array, np.ndarray) and array.flags.writeable and self._is_plain(array)
 
-    def run(self, call: _core.Call, outputs: list[_core.Output], like: Any, gpu: int) -> list[Any]:
+    def run(self, call: _core.Call, given: list[int], outputs: list[_core.Output], like: Any, gpu: int) -> list[Any]:
         results = [self.empty(output, like) for output in outputs]
-        call.run_on_host([result.ctypes.data for result in results])
+        call.run_on_host(given, [result.ctypes.data for result in results])
         return results
 
 
@@ -185,13 +185,13 @@ class PyTorch(Library):
     def is_writable(self, array: Any) -> bool:
         return not (array.requires_grad or array.is_conj() or array.is_neg())
 
-    def run(self, call: _core.Call, outputs: list[_core.Output], like: Any, gpu: int) -> list[Any]:
+    def run(self, call: _core.Call, given: list[int], outputs: list[_core.Output], like: Any, gpu: int) -> list[Any]:
         results = [self.empty(output, like) for output in outputs]
         addresses = [result.data_ptr() for result in results]
         if gpu == HOST:
-            call.run_on_host(addresses)
+            call.run_on_host(given, addresses)
         else:
-            call.run_on_device(addresses, self._stream(gpu))
+            call.run_on_device(given, addresses, self._stream(gpu))
         return results
 
 
@@ -199,19 +199,21 @@ class CuPy(Library):
     """Work goes on the current stream, and results come from CuPy's own pool."""
 
     def __init__(self) -> None:
-        self._cupy = importlib.import_module("cupy")
+        cupy = self._cupy = importlib.import_module("cupy")
+        self._array, self._stream = cupy.ndarray, cupy.cuda.get_current_stream
+        self._current_gpu = cupy.cuda.runtime.getDevice
 
     def gpu(self, array: Any) -> int:
         return int(array.data.device_id)
 
     def stream(self, gpu: int) -> int:
-        return int(self._cupy.cuda.get_current_stream(gpu).ptr)
+        return int(self._stream(gpu).ptr)
 
     def lend(self, array: Any, gpu: int, stream: int | None) -> object:
         return super().lend(array, gpu, -1 if stream is None else stream)  # -1 asks for no waiting
 
     def locate(self, array: Any) -> tuple[object, int]:
-        if type(array) is not self._cupy.ndarray:
+        if type(array) is not self._array:
             return None, 0
         data = array.data
         return (array.shape, array.strides, array.dtype, data.device_id), data.ptr
@@ -223,17 +225,18 @@ class CuPy(Library):
         return self._cupy.from_dlpack(_Finished(piece, gpu))
 
     def empty(self, output: _core.Output, like: Any) -> Any:
-        if like.data.device_id == self._cupy.cuda.runtime.getDevice():
-            return self._cupy.ndarray(output[1], output[2])
         with like.device:
-            return self._cupy.ndarray(output[1], output[2])
+            return self._array(output[1], output[2])
 
     def is_writable(self, array: Any) -> bool:
         return True
 
-    def run(self, call: _core.Call, outputs: list[_core.Output], like: Any, gpu: int) -> list[Any]:
-        results = [self.empty(output, like) for output in outputs]
-        call.run_on_device([result.data.ptr for result in results], self.stream(gpu))
+    def run(self, call: _core.Call, given: list[int], outputs: list[_core.Output], like: Any, gpu: int) -> list[Any]:
+        if gpu != self._current_gpu():
+            with like.device:
+                return self.run(call, given, outputs, like, gpu)
+        results = [self._array(output[1], output[2]) for output in outputs]
+        call.run_on_device(given, [result.data.ptr for result in results], self._stream(gpu).ptr)
         return results
 
 

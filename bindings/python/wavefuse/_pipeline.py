@@ -13,6 +13,7 @@ from . import _core
 from ._errors import ConfigError, Error
 from ._errors import RunError as RunError  # pickles of version 0.1.0 look for it here
 from ._libraries import HOST, Library, library_of
+from ._repeated import Repeated
 from ._results import Axis as Axis  # and for this
 from ._results import Results
 from ._source import Path, Source, paths_of
@@ -31,15 +32,6 @@ def _lend(arrays: dict[str, Any], library: Library, gpu: int) -> tuple[dict[str,
         lent[name] = own.lend(array, gpu, library.stream(gpu) if foreign else None)
         mixed |= foreign
     return lent, mixed
-
-
-def _locate(arrays: dict[str, Any], library: Library) -> tuple[dict[str, object] | None, dict[str, int]]:
-    layouts, addresses = {}, {}
-    for name, array in arrays.items():
-        layouts[name], addresses[name] = library.locate(array)
-        if layouts[name] is None:
-            return None, {}
-    return layouts, addresses
 
 
 def _adopted(pieces: list[tuple[_core.Output, object]], like: Any, gpu: int) -> Results:
@@ -99,8 +91,7 @@ class Pipeline:
         self._source = source
         self._by_gpu = {HOST: loaded}
         self._latest_change: tuple[dict[str, str], Pipeline] | None = None
-        # A call on arrays that are laid out as the last were needs only their addresses.
-        self._latest_call: tuple[dict[str, object], _core.Call, list[_core.Output]] | None = None
+        self._latest_call: Repeated | None = None
         self.inputs: tuple[str, ...] = tuple(loaded.input_names())
         self.outputs: tuple[str, ...] = tuple(loaded.output_names())
 
@@ -117,6 +108,10 @@ class Pipeline:
 
         The results are new arrays of the same library, and on the same device, as the first array.
         """
+        latest = self._latest_call
+        is_whole = not arrays and len(in_order) == len(self.inputs)
+        if latest and is_whole and latest.inputs == self.inputs and (results := latest.run(in_order)):
+            return results
         return self._on_arrays(self._named(in_order, arrays), None)
 
     def run(
@@ -153,13 +148,12 @@ class Pipeline:
             return self._on(gpu).explain(_lend(arrays, library, gpu)[0])
 
     def _on_arrays(self, arrays: dict[str, Any], out: dict[str, Any] | None) -> Results:
+        latest = self._latest_call
+        if latest and not out and latest.inputs == tuple(arrays) and (results := latest.run(list(arrays.values()))):
+            return results
         first = next(iter((arrays or out or {}).values()), None)
         library = library_of(first)
         gpu = library.gpu(first)
-        layouts, addresses = _locate(arrays, library) if arrays and not out else (None, {})
-        latest = self._latest_call
-        if latest and latest[0] == layouts:
-            return self._results(library.run(latest[1].on(addresses), latest[2], first, gpu), latest[2])
         lent, mixed = _lend(arrays, library, gpu)
         try:
             call = _core.Call(self._on(gpu), lent)
@@ -171,18 +165,14 @@ class Pipeline:
                 raise ConfigError("a pipeline that finds events makes its own results: leave 'out' empty")
             return _adopted(call.collect(gpu, 0 if gpu == HOST else library.stream(gpu)), first, gpu)
         outputs = call.outputs()
-        made = library.run_into(call, outputs, out, first, gpu) if out else library.run(call, outputs, first, gpu)
-        results = self._results(made, outputs)
-        if layouts and all(map(library.is_writable, arrays.values())):
-            self._latest_call = layouts, call.on({}), outputs
+        made = library.run_into(call, outputs, out, first, gpu) if out else library.run(call, [], outputs, first, gpu)
+        results = Results(zip(self.outputs, made))
+        results._outputs = outputs
+        if arrays and all(library.locate(x)[0] is not None and library.is_writable(x) for x in arrays.values()):
+            self._latest_call = Repeated(call, arrays, library, gpu)
         if mixed:
             # Another library knows nothing of this stream, and would reuse its array as soon as that is freed.
             call.synchronize(library.stream(gpu))
-        return results
-
-    def _results(self, arrays: list[Any], outputs: list[_core.Output]) -> Results:
-        results = Results(zip(self.outputs, arrays))
-        results._outputs = outputs
         return results
 
     def _gradients(self, arrays: dict[str, Any], gradients: dict[str, Any], wanted: list[str]) -> list[Any]:
@@ -194,7 +184,7 @@ class Pipeline:
             call = _core.Call(self._on(gpu), _lend(arrays, library, gpu)[0], _lend(gradients, library, gpu)[0], wanted)
         if call.finds_events():
             return list(_adopted(call.collect(gpu, 0 if gpu == HOST else library.stream(gpu)), first, gpu).values())
-        return library.run(call, call.outputs(), first, gpu)
+        return library.run(call, [], call.outputs(), first, gpu)
 
     def _types(self, types: Mapping[str, tuple[Iterable[int], str]]) -> list[tuple[list[int], str]]:
         """The outputs' shapes and dtypes, from the inputs', for a library that must know them before a run."""

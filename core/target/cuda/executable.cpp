@@ -73,16 +73,13 @@ class CudaExecutable final : public Executable {
     if (stream != nullptr && (finished_ || replays_)) check(cudaStreamIsCapturing(stream, &capture), "starting a run");
     const bool live = capture == cudaStreamCaptureStatusNone;
 
-    // The plan's own memory serves one run at a time.
-    const bool in_order = stream == nullptr && ran_on_default_stream_;
-    if (live) ran_on_default_stream_ = stream == nullptr;
-    if (finished_ && live && !in_order) check(cudaStreamWaitEvent(stream, finished_.get()), "starting a run");
+    if (finished_ && live) await_last_run(stream);
     if (cudaGraphExec_t graph = replays_ && live ? graph_for(runners) : nullptr) {
       check(cudaGraphLaunch(graph, stream), "replaying a CUDA graph");
     } else {
       enqueue_all(runners, stream, options_.check_steps && live);
     }
-    if (finished_ && live) check(cudaEventRecord(finished_.get(), stream), "finishing a run");
+    if (finished_ && live && stream != nullptr) check(cudaEventRecord(finished_.get(), stream), "finishing a run");
   }
 
   std::vector<double> profile(const Bindings& bindings) override {
@@ -90,7 +87,7 @@ class CudaExecutable final : public Executable {
     const Context::Scope scope(context_);
     cudaStream_t stream = native(bindings.stream);
     const Runners& runners = bind(bindings);
-    if (finished_) check(cudaStreamWaitEvent(stream, finished_.get()), "starting a run");
+    if (finished_) await_last_run(stream);
     std::vector<double> times;
     for (std::size_t i = 0; i < runners.size(); i++)
       times.push_back(context_.time(stream, [&] { enqueue(runners, i, frame_, stream, false); }));
@@ -113,6 +110,16 @@ class CudaExecutable final : public Executable {
       throw Error(error.fault, "in '" + stage_names(plan_, step) + "': " + error.what(), error.hint,
                   location_of(plan_, step));
     }
+  }
+
+  // The plan's own memory serves one run at a time. The default stream cannot be destroyed, so its event can wait until
+  // another stream needs it.
+  void await_last_run(cudaStream_t stream) {
+    if (std::exchange(ran_on_default_stream_, stream == nullptr)) {
+      if (stream == nullptr) return;
+      check(cudaEventRecord(finished_.get(), nullptr), "starting a run");
+    }
+    check(cudaStreamWaitEvent(stream, finished_.get()), "starting a run");
   }
 
   void allocate_buffers() {
