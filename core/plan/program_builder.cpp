@@ -41,7 +41,7 @@ ValueId ProgramBuilder::add(Instruction instruction) {
 }
 
 ValueId ProgramBuilder::copy(const Program& from, ValueId value, const std::function<Index(const Index&)>& change,
- const std::function<ValueId(Instruction)>& read) {
+                             const std::function<ValueId(Instruction)>& read) {
   std::map<ValueId, ValueId> copies;
   const std::function<ValueId(ValueId)> copy_one = [&](ValueId id) {
     if (const auto done = copies.find(id); done != copies.end()) return done->second;

@@ -28,7 +28,8 @@ void check_each(int op, const std::vector<Values>& inputs, const std::function<l
       const auto rounded = static_cast<float>(exact(i));
       const long double value = got[i].real();
       const long double unit = std::ldexp(1.0L, std::clamp(std::ilogb(rounded), -126, 127) - 23);
-      const bool alike = std::isnan(rounded) ? std::isnan(value) : value == rounded || std::abs(value - exact(i)) <= 2 * unit;
+      const bool alike =
+          std::isnan(rounded) ? std::isnan(value) : value == rounded || std::abs(value - exact(i)) <= 2 * unit;
       CHECK_MESSAGE(alike, device->info().name, " gives ", value, " and not ", rounded, " for ", inputs[0][i].real());
     }
   }
@@ -60,7 +61,8 @@ TEST_CASE("a hypotenuse neither overflows nor underflows") {
       second.push_back(b);
     }
   }
-  check_each(WF_MAP_HYPOT, {first, second}, [&](std::size_t i) { return std::hypot(first[i].real(), second[i].real()); });
+  check_each(WF_MAP_HYPOT, {first, second},
+             [&](std::size_t i) { return std::hypot(first[i].real(), second[i].real()); });
 }
 
 }  // namespace

@@ -104,7 +104,8 @@ TEST_CASE("a convolution computes only the results that are read") {
                                             {20011, 300, 2, 4001, 3000},
                                             {503, 7, 1, 499, 3, DType::complex64}}) {
     check(graph_of([&](Builder& b) {
-      const NodeId all = b.convolve(b.input(each.dtype, {2, each.samples}), b.input(each.dtype, {1, each.taps}), {1}, 1, each.down);
+      const NodeId all =
+          b.convolve(b.input(each.dtype, {2, each.samples}), b.input(each.dtype, {1, each.taps}), {1}, 1, each.down);
       return b.slice(all, 1, each.first, each.count);
     }));
   }

@@ -8,8 +8,8 @@
 
 namespace wavefuse::core::op {
 
-// Takes values, and their places as float64, which broadcast against them and rise in C order. Gives the least place that
-// holds the largest value or a NaN, and then that value.
+// Takes values, and their places as float64, which broadcast against them and rise in C order. Gives the least place
+// that holds the largest value or a NaN, and then that value.
 struct Argmax {
   static constexpr Traits traits{"argmax", Role::compound, Pieces::merged};
   static constexpr std::string_view title = "search";

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "plan/program_builder.hpp"
 #include "passes/passes.hpp"
+#include "plan/program_builder.hpp"
 
 namespace wavefuse::core {
 namespace {

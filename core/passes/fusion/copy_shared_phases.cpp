@@ -13,9 +13,10 @@ std::optional<Graph> copy_shared_phases(const Graph& graph, const Fusion& fusion
   // The phases and what follows them, up to each value that is stored in any case.
   std::vector<bool> is_copied(count);
   for (NodeId id = 0; id < count; id++) {
-    const bool stays = constant[id] || is_opaque(graph[id]) || !(fusion.stored[id].empty() || fusion.stored[id] == shared_reason);
-    is_copied[id] =
-        !stays && (is_phase(graph[id]) || std::ranges::any_of(graph[id].args, [&](NodeId arg) { return is_copied[arg]; }));
+    const bool stays =
+        constant[id] || is_opaque(graph[id]) || !(fusion.stored[id].empty() || fusion.stored[id] == shared_reason);
+    is_copied[id] = !stays && (is_phase(graph[id]) ||
+                               std::ranges::any_of(graph[id].args, [&](NodeId arg) { return is_copied[arg]; }));
   }
   std::vector<std::set<NodeId>> owners(count);
   for (NodeId id = count; id-- > 0;) {

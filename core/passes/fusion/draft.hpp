@@ -43,10 +43,10 @@ class Draft {
  private:
   struct Member {
     NodeId node;
-    Indices at;             // of its argument
-    Variables axes;         // on chip
-    std::vector<int> from;  // for each of those, the node's axis, or -1 for a loop that all phases share
-    Variables over;         // a reduction's own loops
+    Indices at;                   // of its argument
+    Variables axes;               // on chip
+    std::vector<int> from;        // for each of those, the node's axis, or -1 for a loop that all phases share
+    Variables over;               // a reduction's own loops
     std::map<int, Index> starts;  // along the node's axes of which it holds only a stretch
   };
   using Accesses = std::map<NodeId, std::vector<Indices>>;

@@ -38,9 +38,11 @@ ValueId write_out(ProgramBuilder& builder, const Phase& phase, const Indices& at
     const Indices of_term = unflatten(term, sizes_of(over));
     for (std::size_t i = 0; i < over.size(); i++) places[over[i].id] = of_term[i];
     for (std::size_t i = 0; i < at.size(); i++) places[phase.axes[i].id] = at[i];
-    const ValueId value = builder.copy(phase.program, phase.value, [&](const Index& index) { return bound(index, places); });
-    total = term == 0 ? value
-                      : builder.add({code::Apply{combine, {total, value}}, phase.program[phase.value].dtype, phase.stage});
+    const ValueId value =
+        builder.copy(phase.program, phase.value, [&](const Index& index) { return bound(index, places); });
+    total = term == 0
+                ? value
+                : builder.add({code::Apply{combine, {total, value}}, phase.program[phase.value].dtype, phase.stage});
   }
   return total;
 }

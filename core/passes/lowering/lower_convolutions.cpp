@@ -34,7 +34,9 @@ struct Line {
 std::vector<Range> ranges_read(const Graph& graph, const std::vector<std::vector<NodeId>>& users, NodeId id) {
   std::vector<Range> ranges;
   for (const int64_t length : sizes_of(graph[id].shape)) ranges.push_back({0, length});
-  const auto leaves = [&] { return contains(graph.outputs, id) || std::ranges::count(graph.carries, id, &Carry::next) > 0; };
+  const auto leaves = [&] {
+    return contains(graph.outputs, id) || std::ranges::count(graph.carries, id, &Carry::next) > 0;
+  };
   for (; users[id].size() == 1 && !leaves(); id = users[id].front()) {
     const Node& user = graph[users[id].front()];
     const auto* slice = user.as<op::Slice>();
@@ -72,7 +74,8 @@ class Lowering {
     // Only a step that takes in the slices after it leaves their other results out.
     double step_cost = direct_cost() * tap_parts * target_.convolution.step_share;
     for (const Line& line : lines_) {
-      if (support != StepSupport::fused) step_cost *= static_cast<double>(length_of(node_, line.axis)) / static_cast<double>(line.results);
+      if (support != StepSupport::fused)
+        step_cost *= static_cast<double>(length_of(node_, line.axis)) / static_cast<double>(line.results);
     }
     if (support != StepSupport::none && step_cost < transform_cost()) return builder_.add(std::move(step));
     NodeId x = transform_cost() < direct_cost() ? overlap_save() : up_ == 1 ? direct() : polyphase();
@@ -268,7 +271,8 @@ class Lowering {
       if (up_ > 1)
         signal_ = merged(builder_.pad(builder_.frame(signal_, line.axis, 1, 1), line.axis + 1, 0, up_ - 1), line.axis);
       const int64_t lead = (line.sums_blocks ? line.blocks * line.step - 1 : line.overlap) - line.first * down_;
-      signal_ = frames(signal_, line.axis, lead, line.block, line.step, line.blocks + (is_paired(line) ? line.blocks % 2 : 0));
+      signal_ = frames(signal_, line.axis, lead, line.block, line.step,
+                       line.blocks + (is_paired(line) ? line.blocks % 2 : 0));
       if (is_paired(line)) signal_ = paired(signal_, line.axis);
       taps_ = line.sums_blocks ? in_parts(taps_, line) : frames(taps_, line.axis, 0, line.block, 1, 1);
       points *= static_cast<double>(line.block);
@@ -282,7 +286,8 @@ class Lowering {
     if (lines_.front().sums_blocks) x = builder_.reduce(x, ReduceOp::sum, {lines_.front().axis});
     x = builder_.fft(x, real ? FftKind::real_inverse : FftKind::inverse, axes, lines_.front().block);
     for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
-      x = builder_.slice(x, line->axis + 1, line->overlap, line->sums_blocks ? line->results : line->step / down_, down_);
+      x = builder_.slice(x, line->axis + 1, line->overlap, line->sums_blocks ? line->results : line->step / down_,
+                         down_);
       x = builder_.slice(merged(is_paired(*line) ? unpaired(x, line->axis) : x, line->axis), line->axis, 0,
                          line->results);
     }

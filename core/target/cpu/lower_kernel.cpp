@@ -223,7 +223,8 @@ class Lowering {
     const bool forward = transform.kind == FftKind::real_forward;
     const DType dtype = complex_type(phase.program[phase.value].dtype);
     const std::int64_t length = forward ? phase.axes.back().extent : transform.real_length;
-    if ((!forward && transform.kind != FftKind::real_inverse) || transform.axes != Axes{static_cast<int>(phase.axes.size()) - 1} ||
+    if ((!forward && transform.kind != FftKind::real_inverse) ||
+        transform.axes != Axes{static_cast<int>(phase.axes.size()) - 1} ||
         !VectorFft::takes_real_length(length, is_double(dtype)))
       return std::nullopt;
 

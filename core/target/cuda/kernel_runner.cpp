@@ -36,13 +36,13 @@ class KernelRunner final : public Runner {
                               [&](const argument::Scratch& scratch) -> std::uint64_t {
                                 return reinterpret_cast<std::uintptr_t>(frame.work_area) + scratch.offset;
                               },
-[&](argument::FirstBlock) -> std::uint64_t { return frame.slab * blocks; },
+                              [&](argument::FirstBlock) -> std::uint64_t { return frame.slab * blocks; },
                               [](const argument::Table&) -> std::uint64_t { return 0; }};
     for (Call& call : calls_) {
       blocks = call.blocks / frame.slabs;
       for (std::size_t i = 0; i < call.values.size(); i++) call.values[i] = std::visit(value_of, call.arguments[i]);
-      check(WAVEFUSE_CALL(driver, cuLaunchKernel)(call.function, blocks, 1, 1, call.threads, 1, 1,
-                                                  call.shared_bytes, stream, call.addresses.data(), nullptr),
+      check(WAVEFUSE_CALL(driver, cuLaunchKernel)(call.function, blocks, 1, 1, call.threads, 1, 1, call.shared_bytes,
+                                                  stream, call.addresses.data(), nullptr),
             "launching a kernel");
     }
   }

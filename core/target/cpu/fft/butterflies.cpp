@@ -139,8 +139,8 @@ class Butterflies {
       const Vector even = a * halves + b;
       const Vector odd = a * halves - b;
       const Vector root = load(roots + at);
-      const Vector turned =
-          odd * Precision::firsts(root) - Precision::swapped_pairs(odd) * Precision::seconds(root) * (inverse ? -conjugate : conjugate);
+      const Vector turned = odd * Precision::firsts(root) - Precision::swapped_pairs(odd) * Precision::seconds(root) *
+                                                                (inverse ? -conjugate : conjugate);
       store(data + value + at, even + turned);
       store(data + half - group - at, Precision::reversed_pairs(even - turned) * conjugate);
       if (Kind != RealRows::to_whole) continue;
@@ -335,7 +335,8 @@ LinesLoop row_loop(bool wide, bool inverse) {
 
 LinesLoop real_row_loop(bool wide, RealRows kind) {
   using enum RealRows;
-  if (kind == to_whole) return wide ? Butterflies<Double>::real_rows<to_whole> : Butterflies<Single>::real_rows<to_whole>;
+  if (kind == to_whole)
+    return wide ? Butterflies<Double>::real_rows<to_whole> : Butterflies<Single>::real_rows<to_whole>;
   if (kind == to_half) return wide ? Butterflies<Double>::real_rows<to_half> : Butterflies<Single>::real_rows<to_half>;
   return wide ? Butterflies<Double>::real_rows<from_half> : Butterflies<Single>::real_rows<from_half>;
 }

@@ -110,7 +110,9 @@ VectorFft::Pass VectorFft::pass_along(const TileTransform& transform, std::size_
   const std::shared_ptr<HostBuffer> roots = rounded(table.roots, transform.wide);
   if (is_row) prepare_row_roots(transform.wide, roots->data(), std::ssize(roots->span()) / line_bytes);
   if (is_real) {
-    const RealRows kind = transform.kind == FftKind::forward ? RealRows::to_whole : transform.kind == FftKind::real_forward ? RealRows::to_half : RealRows::from_half;
+    const RealRows kind = transform.kind == FftKind::forward        ? RealRows::to_whole
+                          : transform.kind == FftKind::real_forward ? RealRows::to_half
+                                                                    : RealRows::from_half;
     return {real_row_loop(transform.wide, kind),
             {lines.count / 2, lines.stride},
             std::move(loops),

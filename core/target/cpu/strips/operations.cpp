@@ -98,8 +98,8 @@ Operation load_operation(BufferId buffer, StripIndex offset, DType dtype, bool b
 }
 
 Operation select_operation(StripIndex index, std::int64_t count, ValueId inside, ValueId outside, DType dtype) {
-  return [=, index = std::move(index), mover = Mover(dtype), size = size_of(dtype)](const Frame& frame, Block strip,
-                                                                                    std::byte* out) -> const std::byte* {
+  return [=, index = std::move(index), mover = Mover(dtype), size = size_of(dtype)](
+             const Frame& frame, Block strip, std::byte* out) -> const std::byte* {
     if (const Holds holds = index.lies_below(count, frame, strip); holds != Holds::in_part)
       return frame.values[holds == Holds::everywhere ? inside : outside];
     if (index.is_scattered()) {

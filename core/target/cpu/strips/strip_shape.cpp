@@ -85,7 +85,8 @@ StripShape choose_strip_shape(const Nest& nest, const Variables& loops) {
   const std::vector<LoopAccess> accesses = accesses_of(nest, loops);
   const double strip_cost = 25.0 * static_cast<double>(nest.program.size() + 2);
   // Loads and selections mostly hand on values where they lie, and so fill no registers.
-  const auto computed = std::ranges::count_if(nest.program, [](const Instruction& each) { return each.as<code::Apply>() != nullptr; });
+  const auto computed =
+      std::ranges::count_if(nest.program, [](const Instruction& each) { return each.as<code::Apply>() != nullptr; });
   const int capacity = nest.program.size() <= 5 || computed <= 1 ? strip_capacity : usual_strip;
   StripShape best;
   double least = std::numeric_limits<double>::infinity();

@@ -66,7 +66,8 @@ std::map<ValueId, GuardedLoad> guard_loads(const Program& program, const std::ve
 
 bool are_guarded_alike(const GuardedLoad& first, const GuardedLoad& second) {
   return std::ranges::equal(first.guards, second.guards, [](const Guard& a, const Guard& b) {
-    return a.count == b.count && (b.index == a.index || (b.index == a.index + 1 && is_even(a.index) && a.count % 2 == 0));
+    return a.count == b.count &&
+           (b.index == a.index || (b.index == a.index + 1 && is_even(a.index) && a.count % 2 == 0));
   });
 }
 

@@ -31,7 +31,8 @@ struct Scratch {  // an address within the step's scratch memory, whose contents
 struct FirstBlock {};  // to be added to each block's number, so that the blocks can be launched in parts
 
 }  // namespace argument
-using Argument = std::variant<argument::Bits, argument::Address, argument::Table, argument::Scratch, argument::FirstBlock>;
+using Argument =
+    std::variant<argument::Bits, argument::Address, argument::Table, argument::Scratch, argument::FirstBlock>;
 
 // The elements of a buffer between the first and the last that some blocks load or store.
 struct Touch {

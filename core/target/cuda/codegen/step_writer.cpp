@@ -31,7 +31,8 @@ void StepWriter::prefetcher(const std::string& name, std::size_t input, const Va
   const Reading& reading = step_.inputs[input];
   if (const std::optional<Access> load = main_load(plan_, reading.program)) to_prefetch_ = load->buffer;
   prefetched_type_ = "char";
-  emit_program(reading.program, {reading.value}, open_function("read_" + name, loops, ", auto early", reading.axes, at));
+  emit_program(reading.program, {reading.value},
+               open_function("read_" + name, loops, ", auto early", reading.axes, at));
   to_prefetch_.reset();
   source_.line("return x{};", reading.value);
   source_.close(1, ";");

@@ -1,4 +1,5 @@
-// A cosine and a sine at once. In single precision these take about half the instructions of CUDA's, and are as accurate.
+// A cosine and a sine at once. In single precision these take about half the instructions of CUDA's, and are as
+// accurate.
 #pragma once
 
 #include "complex.cuh"
@@ -20,7 +21,8 @@ __device__ __noinline__ c32 on_circle_from_afar(float angle) { return {cos(angle
 INLINE c32 on_circle(float angle) {
   constexpr float rounder = 0x1.8p23f;  // a sum with it has the nearest whole number in its low bits
   const float shifted = fma(angle, 0.636619772f, rounder), quarters = shifted - rounder;
-  const float rest = fma(quarters, -0x1.846988p-48f, fma(quarters, -0x1.4442dp-24f, fma(quarters, -0x1.921fb4p0f, angle)));
+  const float rest =
+      fma(quarters, -0x1.846988p-48f, fma(quarters, -0x1.4442dp-24f, fma(quarters, -0x1.921fb4p0f, angle)));
   c32 point = past_quarters(int(__float_as_uint(shifted)), rest);
   if (fabs(angle) > 0x1p13f) point = on_circle_from_afar(angle);
   return point;

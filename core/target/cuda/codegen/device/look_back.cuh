@@ -1,7 +1,8 @@
 // Carries a filter's state from block to block within one launch, so that a long sequence is read only once.
 //
-// Each block posts what its span gains from rest. The last of every 32 also posts what those 32 gain, and so on up. A block
-// then adds up at most 31 posts of each level, always in the same order, and waits only for blocks that started before it.
+// Each block posts what its span gains from rest. The last of every 32 also posts what those 32 gain, and so on up. A
+// block then adds up at most 31 posts of each level, always in the same order, and waits only for blocks that started
+// before it.
 #pragma once
 
 #include "reduce.cuh"
@@ -29,9 +30,9 @@ struct Post {
   }
 };
 
-// The state at the start of span `number`, from the `count` posts of the lowest level and those of the others after them.
-// For each level, `decays` holds those over 0 to 31 of its stretches, with the matrices interleaved.
-// Every thread calls it, and only the first warp's result counts.
+// The state at the start of span `number`, from the `count` posts of the lowest level and those of the others after
+// them. For each level, `decays` holds those over 0 to 31 of its stretches, with the matrices interleaved. Every thread
+// calls it, and only the first warp's result counts.
 template <int Levels, class F, class Int>
 INLINE F look_back(F gain, Int number, Int count, Post<F>* posts, const double* decays) {
   constexpr int table = 32 * F::order * F::order;

@@ -92,8 +92,8 @@ struct ScanJob {
 // interleaved, over 0 to 31. Unless it `Loops`, a segment is one team's load. With `Levels`, such segments
 // look back through `posts`, for which `powers` goes on, and `states` has only the first's.
 template <class F, int Team, int Run, int Inner, bool Loops, int Levels, bool Keeps, class Int, class Read, class Write>
-INLINE void scan_rows(const ScanJob<typename F::Wide, Int> job, const double* sections, const double* powers, Post<F>* posts, Read read,
-                      Write write) {
+INLINE void scan_rows(const ScanJob<typename F::Wide, Int> job, const double* sections, const double* powers,
+                      Post<F>* posts, Read read, Write write) {
   using T = typename F::T;
   constexpr int teams = scan_threads / Team, span = Team * Run, pitch = Run | 1, matrix = F::order * F::order;
   const int thread = threadIdx.x, team = thread / Team, member = thread % Team, lane = member % 32;
@@ -106,7 +106,8 @@ INLINE void scan_rows(const ScanJob<typename F::Wide, Int> job, const double* se
   };
   const auto segment_of = [&](int which) {
     const Int all = Int(blockIdx.x) * teams + which, rest = all / Inner;
-    return Loops || Levels > 0 ? Segment{rest / job.segments, all % Inner, rest % job.segments} : Segment{rest, all % Inner, 0};
+    return Loops || Levels > 0 ? Segment{rest / job.segments, all % Inner, rest % job.segments}
+                               : Segment{rest, all % Inner, 0};
   };
   const Segment own = segment_of(team);
   const Int first = own.number * job.segment_length;
@@ -127,7 +128,9 @@ INLINE void scan_rows(const ScanJob<typename F::Wide, Int> job, const double* se
 
   const i64 sequence = i64(own.outer) * Inner + own.inner;
   const bool live = own.outer < job.outer;
-  auto* const slot = job.states == nullptr || (Levels > 0 && own.number > 0) ? nullptr : job.states + (own.number * i64(job.outer) * Inner + sequence) * F::stored;
+  auto* const slot = job.states == nullptr || (Levels > 0 && own.number > 0)
+                         ? nullptr
+                         : job.states + (own.number * i64(job.outer) * Inner + sequence) * F::stored;
   const Int end = Loops && job.length - first > job.segment_length ? first + job.segment_length : job.length;
   fetch(first);
   for (Int start = first;; start += span) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "target/cuda/codegen/kernel/chain.hpp"
 #include "target/cuda/codegen/generate.hpp"
+#include "target/cuda/codegen/kernel/chain.hpp"
 #include "target/cuda/codegen/kernel/mirror_pairs.hpp"
 
 namespace wavefuse::core {
@@ -25,7 +25,7 @@ struct Block {
   Neighbours neighbours = Neighbours::apart;
   int rows = 1;
   int threads = 32;
-  int resident = 1;  // blocks to a multiprocessor
+  int resident = 1;                        // blocks to a multiprocessor
   std::multimap<int, TileUpdate> updates;  // by the phase that they precede
   std::vector<Chain> chains;
   std::vector<Result> results;  // by phase. A chain works in its first phase's.
