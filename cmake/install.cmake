@@ -16,6 +16,16 @@ endif()
 add_custom_target(wavefuse_product)
 add_dependencies(wavefuse_product wavefuse wavefuse_cli ${backends} ${plugins})
 
+# People run the build folder's copy. CMake would pad its search paths for the install with an empty entry, which the
+# loader takes for the current folder.
+if(NOT SKBUILD)
+  foreach(target IN ITEMS wavefuse wavefuse_cli wavefuse_view ${backends} ${plugins})
+    if(TARGET ${target})
+      set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+    endif()
+  endforeach()
+endif()
+
 set_target_properties(wavefuse_abi PROPERTIES EXPORT_NAME abi)
 install(TARGETS wavefuse wavefuse_sdk wavefuse_abi EXPORT wavefuse LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(TARGETS wavefuse_cli RUNTIME DESTINATION bin)

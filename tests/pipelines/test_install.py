@@ -28,6 +28,14 @@ def check_main_job(command, folder):
     assert str(folder) in call(command, "stages", "fft", cwd=folder)
 
 
+def test_no_library_is_looked_for_in_the_current_folder(tmp_path):
+    (tmp_path / "libstdc++.so.6").write_text("This came with someone's data.")
+    assert "cpu" in call(BUILD / "bin/wavefuse", "devices", cwd=tmp_path)
+    for library in (BUILD / "lib").rglob("*.so"):
+        for path in re.findall(r"path: \[(.*)\]", call("readelf", "--dynamic", library, cwd=tmp_path)):
+            assert all(folder.startswith(("/", "$ORIGIN")) for folder in path.split(":")), library
+
+
 def test_an_installed_copy_can_be_moved_and_built_against(tmp_path):
     call("cmake", "--install", BUILD, "--prefix", tmp_path / "first", cwd=tmp_path)
     moved = (tmp_path / "first").rename(tmp_path / "moved here")
