@@ -168,7 +168,8 @@ class Pipeline:
         made = library.run_into(call, outputs, out, first, gpu) if out else library.run(call, [], outputs, first, gpu)
         results = Results(zip(self.outputs, made))
         results._outputs = outputs
-        if arrays and all(library.locate(x)[0] is not None and library.is_writable(x) for x in arrays.values()):
+        plain = (library.locate(x)[0] is not None and library.is_writable(x) for x in arrays.values())
+        if arrays and not out and all(plain):
             self._latest_call = Repeated(call, arrays, library, gpu)
         if mixed:
             # Another library knows nothing of this stream, and would reuse its array as soon as that is freed.

@@ -27,7 +27,7 @@ class Repeated:
         addresses = []
         for array, expected in zip(arrays, self._layouts):
             layout, address = self._library.locate(array)
-            if layout is None or layout != expected:
+            if layout != expected:
                 return None
             addresses.append(address)
         made = self._library.run(self._call, addresses, self._outputs, arrays[0], self._gpu)

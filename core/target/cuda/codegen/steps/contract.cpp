@@ -75,12 +75,8 @@ GeneratedStep generate_contract(const Plan& plan, const FusedStep& step) {
                     across.warps, down.pieces, across.pieces, depth, !is_double(step.dtype), along_a, along_b, along_n,
                     rows, columns, out.number(term.extent));
   const std::int64_t blocks = batch.extent * ceil_div(row.extent, down.length) * ceil_div(column.extent, across.length);
-  const int resident = std::clamp((is_large                           ? 512
-                                   : sum_bytes == 4 && threads >= 128 ? 768
-                                   : is_short                         ? 384
-                                                                      : 256) /
-                                      threads,
-                                  1, 16);
+  const int usual_threads = sum_bytes == 4 && threads >= 128 ? 768 : is_short ? 384 : 256;  // on a multiprocessor
+  const int resident = std::clamp((is_large ? 512 : usual_threads) / threads, 1, 16);
   return {{std::move(out).finish("contract.cuh", blocks, threads, resident, shared)}};
 }
 
