@@ -7,7 +7,7 @@ target_compile_features(wavefuse_sdk INTERFACE cxx_std_20)
 
 include(wavefuse_plugin.cmake)
 
-# A family of built-in stages or formats: every source file in its folder, compiled as one, and linked to ARGN.
+# The built-in stages, or a family of formats: every source file in its folder, compiled as one, and linked to ARGN.
 function(wavefuse_builtin_plugin family)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   set(target wavefuse_${family})

@@ -9,7 +9,7 @@ if(CMAKE_BUILD_TYPE STREQUAL Fuzz)
   target_link_libraries(fuzzer PRIVATE fuzz_targets -fsanitize=fuzzer)
   set_target_properties(fuzzer PROPERTIES ENABLE_EXPORTS ON)
   get_property(plugins GLOBAL PROPERTY WAVEFUSE_BUILTIN_PLUGINS)
-  list(FILTER plugins INCLUDE REGEX "npy|text|sigmf|elementwise|shape|transform")
+  list(FILTER plugins INCLUDE REGEX "npy|text|sigmf|stages")
   add_dependencies(fuzzer ${plugins})
   # Clang leaves the sanitizers' symbols to the program.
   foreach(plugin IN LISTS plugins)

@@ -105,7 +105,7 @@ def test_so_does_one_that_is_installed_among_the_built_in_ones(tmp_path):
         shutil.copy(library, tmp_path / "lib")
     (tmp_path / "bin").mkdir()
     command = shutil.copy(COMMAND, tmp_path / "bin")
-    for stage, plugin in {"cumsum": "libnamesakes.so", "peak": "libwavefuse_stages_statistics.so"}.items():
+    for stage, plugin in {"cumsum": "libnamesakes.so", "peak": "libwavefuse_stages.so"}.items():
         done = subprocess.run([command, "stages", stage], capture_output=True, text=True, check=True)
         assert plugin in done.stdout and done.stderr == ""
 

@@ -34,7 +34,7 @@ Registry::Registry(const std::vector<PluginPath>& paths, Warn warn) : warn_(std:
   for (const std::string& file : libraries_in(modules_folder() + "/plugins")) {
     if (name_has(file, "/libwavefuse_format_")) {
       waiting_formats_.push_back(file);
-    } else if (name_has(file, "/libwavefuse_stages_")) {
+    } else if (name_has(file, "/libwavefuse_stages")) {
       load_file(file, {}, true, false);
     } else {
       installed_by_users.push_back(file);

@@ -1,1 +1,0 @@
-wavefuse_builtin_plugin(stages_elementwise)
