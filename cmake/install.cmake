@@ -2,7 +2,7 @@
 # code finds lib/wavefuse from its own place, so either can be moved.
 
 get_property(plugins GLOBAL PROPERTY WAVEFUSE_BUILTIN_PLUGINS)
-set(backends wavefuse_cpu)
+set(backends wavefuse_cpu wavefuse_fft)
 if(TARGET wavefuse_cuda)
   list(APPEND backends wavefuse_cuda)
   install(TARGETS wavefuse_cuda LIBRARY DESTINATION lib/wavefuse COMPONENT cuda)
@@ -29,7 +29,7 @@ endif()
 set_target_properties(wavefuse_abi PROPERTIES EXPORT_NAME abi)
 install(TARGETS wavefuse wavefuse_sdk wavefuse_abi EXPORT wavefuse LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(TARGETS wavefuse_cli RUNTIME DESTINATION bin)
-install(TARGETS wavefuse_cpu LIBRARY DESTINATION lib/wavefuse)
+install(TARGETS wavefuse_cpu wavefuse_fft LIBRARY DESTINATION lib/wavefuse)
 install(TARGETS ${plugins} LIBRARY DESTINATION lib/wavefuse/plugins)
 install(DIRECTORY core/abi/wavefuse core/sdk/wavefuse core/api/wavefuse DESTINATION include)
 install(DIRECTORY configs DESTINATION share/wavefuse)

@@ -60,12 +60,13 @@ Backend& backend(std::string_view name) {
 }
 
 void warn_of_library_clash(const DeviceInfo& device, const Warn& warn) {
-  const std::unique_ptr<void, int (*)(void*)> module(
-      dlopen(module_path(device.target.gpu ? "cuda" : "cpu").c_str(), RTLD_LAZY | RTLD_NOLOAD), dlclose);
   for (const char* function : {"fftw_execute", "fftwf_execute", "cufftCreate"}) {
-    const void* const ours = module ? dlsym(module.get(), function) : nullptr;
     const void* const hosts = dlsym(RTLD_DEFAULT, function);
-    if (ours == nullptr || hosts == nullptr || ours == hosts) continue;
+    if (hosts == nullptr) continue;
+    const std::unique_ptr<void, int (*)(void*)> module(
+        dlopen(module_path(device.target.gpu ? "cuda" : "fft").c_str(), RTLD_NOW | RTLD_NODELETE), dlclose);
+    const void* const ours = module ? dlsym(module.get(), function) : nullptr;
+    if (ours == nullptr || ours == hosts) continue;
     warn(fmt::format("this program has loaded '{}', which takes the place of '{}'; if results or plans fail, that "
                      "clash is the likely cause",
                      file_of(hosts), file_of(ours)),

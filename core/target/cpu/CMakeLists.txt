@@ -1,9 +1,8 @@
-# All of the back end but its library of transforms.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp convolution/*.cpp fft/*.cpp strips/*.cpp)
-add_library(wavefuse_cpu_code OBJECT ${sources})
-target_link_libraries(wavefuse_cpu_code PUBLIC wavefuse_serial wavefuse_cache Threads::Threads m ${CMAKE_DL_LIBS})
-wavefuse_add_steps(wavefuse_cpu_code cpu_steps.inc)
+wavefuse_backend_module(wavefuse_cpu wavefuse_serial wavefuse_cache Threads::Threads m ${CMAKE_DL_LIBS} SOURCES ${sources})
+wavefuse_add_steps(wavefuse_cpu cpu_steps.inc)
 add_subdirectory(fft/libraries)
+add_dependencies(wavefuse_cpu wavefuse_fft)
 
 # Without these the compiler leaves the loops scalar. None of them changes a result.
 set_source_files_properties(strips/elementwise.cpp strips/blocks.cpp strips/strip_index.cpp steps/scan.cpp steps/sort.cpp

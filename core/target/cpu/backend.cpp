@@ -59,7 +59,7 @@ class CpuDevice final : public Device {
 
 class CpuBackend final : public Backend {
  public:
-  std::string versions() override { return fft_library_version() + (use_avx2() ? ", AVX2 loops" : ""); }
+  std::string versions() override { return fft_library().version + std::string(use_avx2() ? ", AVX2 loops" : ""); }
   std::vector<DeviceInfo> devices() override { return {describe_cpu(0)}; }
   std::unique_ptr<Device> open(int /*index*/, int threads) override { return std::make_unique<CpuDevice>(threads); }
 };

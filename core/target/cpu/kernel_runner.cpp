@@ -16,7 +16,7 @@ std::function<void(Frame&)> transform_action(const SlotTransform& transform, boo
       fft.run(frame.address(data), frame.address(work));
     };
   }
-  return [plan = LibraryPlan(transform.problem, measure), input = transform.input,
+  return [plan = fft_library().plan(transform.problem, measure), input = transform.input,
           output = transform.output](Frame& frame) { plan.run(frame.address(input), frame.address(output)); };
 }
 

@@ -68,7 +68,7 @@ class OneThread {
 
 template <class T>
 std::string wisdom_key() {
-  return fft_library_version() + "\n" + Library<T>::name + "\n" + processor_name();
+  return std::string(fftw_version) + "\n" + Library<T>::name + "\n" + processor_name();
 }
 
 template <class T>
@@ -141,18 +141,20 @@ void execute(void* plan, void* input, void* output) {
   Run(static_cast<typename Library<T>::Plan>(plan), static_cast<Input*>(input), static_cast<Output*>(output));
 }
 
-}  // namespace
-
-LibraryPlan::LibraryPlan(const TileTransform& problem, bool measure) {
+LibraryPlan plan_transform(const TileTransform& problem, bool measure) {
+  LibraryPlan result;
   with_floating_part(floating_type(false, problem.wide), [&]<class T>(T) {
     using Complex = typename Library<T>::Complex;
-    plan_ = make_plan<T>(problem, measure);
-    execute_ = execute<T, Library<T>::run_complex, Complex, Complex>;
-    if (problem.kind == FftKind::real_forward) execute_ = execute<T, Library<T>::run_forward, T, Complex>;
-    if (problem.kind == FftKind::real_inverse) execute_ = execute<T, Library<T>::run_inverse, Complex, T>;
+    result = {make_plan<T>(problem, measure), execute<T, Library<T>::run_complex, Complex, Complex>};
+    if (problem.kind == FftKind::real_forward) result.execute = execute<T, Library<T>::run_forward, T, Complex>;
+    if (problem.kind == FftKind::real_inverse) result.execute = execute<T, Library<T>::run_inverse, Complex, T>;
   });
+  return result;
 }
 
-std::string fft_library_version() { return fftw_version; }
+const FftLibrary fftw{fftw_version, plan_transform};
 
+}  // namespace
 }  // namespace wavefuse::core::cpu
+
+const wavefuse::core::cpu::FftLibrary* wavefuse_fft_library() { return &wavefuse::core::cpu::fftw; }

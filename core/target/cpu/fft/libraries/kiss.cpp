@@ -142,12 +142,13 @@ void execute(void* plan, void* input, void* output) {
   }
 }
 
+LibraryPlan plan_transform(const TileTransform& problem, bool /*measure*/) {
+  return {std::make_shared<std::vector<Pass>>(passes_for(problem)), problem.wide ? execute<double> : execute<float>};
+}
+
+const FftLibrary kiss{"KISS FFT", plan_transform};
+
 }  // namespace
-
-LibraryPlan::LibraryPlan(const TileTransform& problem, bool /*measure*/)
-    : plan_(std::make_shared<std::vector<Pass>>(passes_for(problem))),
-      execute_(problem.wide ? execute<double> : execute<float>) {}
-
-std::string fft_library_version() { return "KISS FFT"; }
-
 }  // namespace wavefuse::core::cpu
+
+const wavefuse::core::cpu::FftLibrary* wavefuse_fft_library() { return &wavefuse::core::cpu::kiss; }
