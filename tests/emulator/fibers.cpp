@@ -2,6 +2,7 @@
 
 #include <ucontext.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <stdexcept>
@@ -21,6 +22,7 @@ struct Scheduler {
   Fiber* running = nullptr;
   const std::function<void()>* kernel = nullptr;
   unsigned finished = 0;
+  unsigned waiting_for_warp = 0;
 };
 thread_local Scheduler scheduler;
 
@@ -36,6 +38,19 @@ void prepare(Fiber& fiber) {
   makecontext(&fiber.context, start, 0);
 }
 
+void run_warp(Position& position, unsigned warp, bool reversed) {
+  const unsigned lanes = std::min(position.block_size - 32 * warp, 32U);
+  do {
+    scheduler.waiting_for_warp = 0;
+    for (unsigned turn = 0; turn < lanes; turn++) {
+      position.thread = 32 * warp + (reversed ? lanes - 1 - turn : turn);
+      scheduler.running = scheduler.fibers[position.thread].get();
+      swapcontext(&scheduler.context, &scheduler.running->context);
+    }
+  } while (scheduler.waiting_for_warp == lanes);
+  if (scheduler.waiting_for_warp > 0) throw std::logic_error("some threads skipped their warp's barrier");
+}
+
 }  // namespace
 
 void run_block(Position& position, bool reversed, const std::function<void()>& kernel) {
@@ -43,13 +58,13 @@ void run_block(Position& position, bool reversed, const std::function<void()>& k
   while (scheduler.fibers.size() < threads) scheduler.fibers.push_back(std::make_unique_for_overwrite<Fiber>());
   for (unsigned thread = 0; thread < threads; thread++) prepare(*scheduler.fibers[thread]);
   scheduler.kernel = &kernel;
-  position.barrier = [] { swapcontext(&scheduler.running->context, &scheduler.context); };
+  position.barrier = [](bool of_warp) {
+    scheduler.waiting_for_warp += of_warp ? 1 : 0;
+    swapcontext(&scheduler.running->context, &scheduler.context);
+  };
+  const unsigned warps = (threads + 31) / 32;
   for (scheduler.finished = 0; scheduler.finished == 0;) {
-    for (unsigned turn = 0; turn < threads; turn++) {
-      position.thread = reversed ? threads - 1 - turn : turn;
-      scheduler.running = scheduler.fibers[position.thread].get();
-      swapcontext(&scheduler.context, &scheduler.running->context);
-    }
+    for (unsigned turn = 0; turn < warps; turn++) run_warp(position, reversed ? warps - 1 - turn : turn, reversed);
   }
   if (scheduler.finished != threads) throw std::logic_error("some threads skipped a barrier");
 }

@@ -10,11 +10,12 @@ struct Position {
   unsigned block;
   unsigned block_size;
   unsigned grid_size;
-  void (*barrier)();
+  void (*barrier)(bool of_warp);
 };
 
-// Runs each of the block's threads up to its next barrier in turn, the last first if `reversed`. So a missing barrier
-// shows as a wrong result. Throws if some threads finish while others wait.
+// Runs each warp up to the block's next barrier in turn, and within it each thread up to the warp's next, the last
+// first if `reversed`. So a missing barrier shows as a wrong result. Throws if some threads go past one at which others
+// wait.
 void run_block(Position& position, bool reversed, const std::function<void()>& kernel);
 
 }  // namespace wavefuse::emulator

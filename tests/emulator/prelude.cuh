@@ -23,7 +23,7 @@ struct Position {
   struct {
     unsigned x;
   } thread, block, block_size, grid_size;
-  void (*barrier)();
+  void (*barrier)(bool of_warp);
 };
 Position position;
 #define threadIdx position.thread
@@ -33,16 +33,17 @@ Position position;
 
 double2 shared[1 << 14];
 
-inline void __syncthreads() { position.barrier(); }
+inline void __syncthreads() { position.barrier(false); }
+inline void __syncwarp() { position.barrier(true); }
 
-// Every thread of the block must take part.
+// Every thread of the warp must take part.
 template <class T>
 T from_thread(T value, unsigned thread) {
   static T lanes[1024];
   lanes[threadIdx.x] = value;
-  __syncthreads();
+  __syncwarp();
   value = lanes[thread];
-  __syncthreads();
+  __syncwarp();
   return value;
 }
 template <class T>
@@ -55,14 +56,13 @@ T __shfl_up_sync(unsigned, T value, unsigned distance) {
   return from_thread(value, threadIdx.x % 32 < distance ? threadIdx.x : threadIdx.x - distance);
 }
 
-inline void __syncwarp() { __syncthreads(); }
 inline unsigned __ballot_sync(unsigned, bool vote) {
   static unsigned warps[32];
   unsigned& votes = warps[threadIdx.x / 32];
   votes = (votes & ~(1U << threadIdx.x % 32)) | unsigned(vote) << threadIdx.x % 32;
-  __syncthreads();
+  __syncwarp();
   const unsigned all = votes;
-  __syncthreads();
+  __syncwarp();
   return all;
 }
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
@@ -83,7 +83,7 @@ inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long
 
 // Only one fiber runs at a time.
 inline void atomicAdd(unsigned long long* to, unsigned long long value) { *to += value; }
-inline void atomicAdd(unsigned* to, unsigned value) { *to += value; }
+inline unsigned atomicAdd(unsigned* to, unsigned value) { return (*to += value) - value; }
 inline void atomicOr(unsigned* to, unsigned value) { *to |= value; }
 inline void atomicMax(unsigned* to, unsigned value) { *to = *to < value ? value : *to; }
 
