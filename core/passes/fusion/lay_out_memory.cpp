@@ -98,6 +98,27 @@ std::vector<Tenancy> find_tenancies(const Plan& plan) {
   return tenancies;
 }
 
+// The largest go first, since a gap that one leaves then fits any other.
+void pack_arena(Plan& plan, std::vector<Tenancy> tenancies) {
+  const auto bytes_of = [&](const Tenancy& tenancy) {
+    return ceil_div(plan.buffers[tenancy.buffers.back()].bytes(), alignment) * alignment;
+  };
+  std::ranges::stable_sort(tenancies, std::greater(), bytes_of);
+  std::vector<std::pair<Range, const Tenancy*>> placed;  // by where they begin
+  for (const Tenancy& tenancy : tenancies) {
+    const std::int64_t bytes = bytes_of(tenancy);
+    std::int64_t offset = 0;
+    for (const auto& [taken, other] : placed) {
+      if (taken.begin >= offset + bytes) break;
+      if (other->first <= tenancy.last && tenancy.first <= other->last) offset = std::max(offset, taken.end);
+    }
+    const auto next = std::ranges::upper_bound(placed, offset, {}, [](const auto& each) { return each.first.begin; });
+    placed.insert(next, {{offset, offset + bytes}, &tenancy});
+    plan.arena_bytes = std::max(plan.arena_bytes, offset + bytes);
+    for (const BufferId id : tenancy.buffers) plan.buffers[id].offset = offset;
+  }
+}
+
 }  // namespace
 
 bool write_over_input(Plan& plan, int input_slot, int output_slot) {
@@ -139,10 +160,6 @@ void lay_out_memory(Plan& plan) {
     std::size_t first_write;
     std::size_t free_from = 0;
   };
-  struct Block {
-    std::int64_t end;
-    std::size_t last;
-  };
   const std::vector<Tenancy> tenancies = find_tenancies(plan);
   std::vector<Output> outputs;
   for (const Tenancy& tenancy : tenancies) {
@@ -150,7 +167,7 @@ void lay_out_memory(Plan& plan) {
     if (buffer.place == Place::output) outputs.push_back({buffer, tenancy.first});
   }
 
-  std::map<std::int64_t, Block> in_use;
+  std::vector<Tenancy> in_arena;
   for (const Tenancy& tenancy : tenancies) {
     Buffer home = plan.buffers[tenancy.buffers.back()];
     // An output is only known to be aligned to its own dtype, and holds no custom step's scratch.
@@ -163,13 +180,7 @@ void lay_out_memory(Plan& plan) {
       host->free_from = tenancy.last + 1;
       home = host->buffer;
     } else if (home.place == Place::arena && home.count > 0) {
-      std::erase_if(in_use, [&](const auto& entry) { return entry.second.last < tenancy.first; });
-      const std::int64_t bytes = ceil_div(home.bytes(), alignment) * alignment;
-      for (auto block = in_use.begin(); block != in_use.end() && block->first < home.offset + bytes; ++block) {
-        home.offset = block->second.end;
-      }
-      in_use[home.offset] = {home.offset + bytes, tenancy.last};
-      plan.arena_bytes = std::max(plan.arena_bytes, home.offset + bytes);
+      in_arena.push_back(tenancy);
     }
     for (const BufferId id : tenancy.buffers) {
       plan.buffers[id].place = home.place;
@@ -177,6 +188,7 @@ void lay_out_memory(Plan& plan) {
       plan.buffers[id].offset = home.offset;
     }
   }
+  pack_arena(plan, std::move(in_arena));
 }
 
 }  // namespace wavefuse::core
