@@ -43,6 +43,10 @@ constexpr std::array passes{
     Pass{"split_joins", anywhere<split_joins>},
     Pass{"find_contractions", for_target<find_contractions>},
     Pass{"lower_convolutions", for_target<lower_convolutions>},
+    Pass{"fold_real_filters",
+         [](const Graph& graph, const Setting& setting) {
+           return fold_real_filters(graph, setting.target, setting.transforms());
+         }},
     Pass{"lower_transforms",
          [](const Graph& graph, const Setting& setting) {
            return lower_transforms(graph, setting.target, setting.transforms());

@@ -34,6 +34,8 @@ Graph find_contractions(const Graph& graph, const Target& target);
 // Afterwards no concatenation has many parts, since each element reads them all.
 Graph split_joins(const Graph& graph);
 Graph lower_convolutions(const Graph& graph, const Target& target);
+// Writes long real transforms, maps and an inverse as complex passes, of which the middle ones fuse.
+Graph fold_real_filters(const Graph& graph, const Target& target, Transforms choice);
 // Afterwards each transform either fits on chip or is one library call.
 Graph lower_transforms(const Graph& graph, const Target& target, Transforms choice);
 // For `explain`: why that pass left a transform of these lengths to the library.

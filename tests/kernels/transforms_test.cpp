@@ -99,9 +99,29 @@ TEST_CASE("real transforms there and back") {
                  {{30, 7}, {0}, 1},
                  {{10, 9}, {1, 0}, 1},
                  {{96, 1024}, {0, 1}, 3},
-                 {{70000}, {0}, 0},
                  {{3, 262}, {1}, 1}},
                 DType::float32, true);
+}
+
+TEST_CASE("a long real filter takes no more passes than a complex one") {
+  check_filters({{{70000}, {0}, 3}, {{3, 2 * 75 * 77}, {1}, 3, "sm_75"}, {{270000}, {0}, 5, "sm_75"}}, DType::float32,
+                true);
+  check_filters({{{2, 3, 8192}, {2}, 3, "sm_75"}}, DType::float64, true);
+}
+
+TEST_CASE("long real transforms with any maps between them and their inverse") {
+  constexpr std::int64_t length = 12000;
+  for (const bool keeps_spectrum : {false, true}) {
+    check(graph_of([&](Builder& b) {
+            const NodeId x = b.fft(b.input(DType::float32, {3, length}), FftKind::real_forward, {1});
+            const NodeId shared = b.fft(b.input(DType::float32, {length}), FftKind::real_forward, {0});
+            if (keeps_spectrum) b.output(x);
+            const NodeId gains = b.map(WF_MAP_ADD, {b.map(WF_MAP_ABS, {x}), b.input(DType::complex64, {3, 1})});
+            const NodeId product = times(b, times(b, x, gains), b.map(WF_MAP_CONJ, {shared}));
+            return b.fft(times(b, product, b.index(x, 1)), FftKind::real_inverse, {1}, length);
+          }),
+          {.arch = "sm_75"});
+  }
 }
 
 TEST_CASE("lone transforms") {

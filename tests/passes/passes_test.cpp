@@ -55,6 +55,21 @@ return %5
 )");
 }
 
+TEST_CASE_FIXTURE(Example, "fold_real_filters takes only a long spectrum that nothing else needs") {
+  const auto filter = [&](std::int64_t length) {
+    const NodeId spectrum = b.fft(real({length}), FftKind::real_forward, {0});
+    b.output(b.fft(add(spectrum, complex({length / 2 + 1})), FftKind::real_inverse, {0}, length));
+    return spectrum;
+  };
+  filter(4096);
+  b.output(filter(100000));
+  filter(200000);
+  const Graph folded = fold_real_filters(graph, card, Transforms::best);
+  CHECK(count(folded, "kind=real_forward") == 2);
+  CHECK(count(folded, "kind=forward") == 2);
+  CHECK(count(fold_real_filters(graph, card, Transforms::library), "kind=real_forward") == 3);
+}
+
 TEST_CASE_FIXTURE(Example, "merge_equal tells apart what only prints alike") {
   const NodeId x = real({2});
   const auto plus_table = [&](float first) {

@@ -12,16 +12,10 @@ namespace {
 NodeId times(Builder& builder, NodeId a, NodeId b) { return builder.map(WF_MAP_MULTIPLY, {a, b}); }
 NodeId conj(Builder& builder, NodeId x) { return builder.map(WF_MAP_CONJ, {x}); }
 
-// exp(-2 pi i * row * column / n), in x's precision.
-NodeId twiddles(Builder& builder, NodeId x, std::int64_t rows, std::int64_t columns, std::int64_t n) {
-  return builder.add(
-      {op::Twiddle{n}, {}, complex_type(builder[x].dtype), {rows, columns}, {plain_axis(), plain_axis()}});
-}
-
 // With y[k] the mirror image conj(x[m - k]): (x + y) - i exp(-2 pi i k / 2m) (x - y), or its conjugate twin.
 NodeId untangle(Builder& builder, NodeId x, NodeId mirror, int axis, std::int64_t half, bool inverse) {
   const std::int64_t count = builder[x].shape[axis].value();
-  const NodeId roots = builder.reshape(builder.slice(twiddles(builder, x, 2, count, 2 * half), 0, 1, 1), {count});
+  const NodeId roots = roots_of_unity(builder, x, count, 2 * half);
   const NodeId turned = times(builder, roots, builder.scalar(std::complex<double>(0, -1)));
   const NodeId table = along(builder, inverse ? conj(builder, turned) : turned, x, axis);
   const NodeId odd = times(builder, builder.map(WF_MAP_SUBTRACT, {x, mirror}), table);
@@ -34,6 +28,17 @@ Shape with_axis_split(Shape shape, int axis, std::int64_t outer, std::int64_t in
   return shape;
 }
 
+}  // namespace
+
+NodeId twiddles(Builder& builder, NodeId x, std::int64_t rows, std::int64_t columns, std::int64_t n) {
+  return builder.add(
+      {op::Twiddle{n}, {}, complex_type(builder[x].dtype), {rows, columns}, {plain_axis(), plain_axis()}});
+}
+
+NodeId roots_of_unity(Builder& builder, NodeId x, std::int64_t count, std::int64_t n) {
+  return builder.reshape(builder.slice(twiddles(builder, x, 2, count, n), 0, 1, 1), {count});
+}
+
 NodeId swap_with_next(Builder& builder, NodeId x, int axis) {
   Axes order(builder[x].rank());
   std::iota(order.begin(), order.end(), 0);
@@ -41,7 +46,31 @@ NodeId swap_with_next(Builder& builder, NodeId x, int axis) {
   return builder.transpose(x, order);
 }
 
-}  // namespace
+NodeId as_complex_pairs(Builder& builder, NodeId x, int axis) {
+  const std::int64_t half = length_of(builder[x], axis) / 2;
+  return builder.map(WF_MAP_COMPLEX, {builder.slice(x, axis, 0, half, 2), builder.slice(x, axis, 1, half, 2)});
+}
+
+NodeId as_real_samples(Builder& builder, NodeId pairs, int axis) {
+  Shape shape = builder[pairs].shape;
+  pairs = builder.reshape(pairs, with_axis_split(shape, axis, shape[axis].value(), 1));
+  shape[axis] = 2 * shape[axis].value();
+  return builder.reshape(
+      builder.concat({builder.map(WF_MAP_REAL, {pairs}), builder.map(WF_MAP_IMAG, {pairs})}, axis + 1), shape);
+}
+
+NodeId twice_over(Builder& builder, NodeId x, int axis) {
+  Shape shape = builder[x].shape;
+  const std::int64_t length = shape[axis].value();
+  x = builder.reshape(x, with_axis_split(shape, axis, 1, length));
+  x = builder.broadcast(x, with_axis_split(shape, axis, 2, length));
+  shape[axis] = 2 * length;
+  return builder.reshape(x, shape);
+}
+
+std::string too_long(std::int64_t points) {
+  return "a transform of " + std::to_string(points) + " points does not fit on chip";
+}
 
 NodeId along(Builder& builder, NodeId table, NodeId x, int axis) {
   Shape shape = builder[table].shape;
@@ -50,17 +79,14 @@ NodeId along(Builder& builder, NodeId table, NodeId x, int axis) {
 }
 
 NodeId real_forward(Builder& builder, NodeId x, int axis, const AxisTransform& transform) {
-  Shape shape = builder[x].shape;
-  const std::int64_t length = shape[axis].value();
+  const std::int64_t length = length_of(builder[x], axis);
   const std::int64_t half = length / 2;
   if (length % 2 != 0) {
     return builder.slice(transform(builder.cast(x, complex_type(builder[x].dtype)), axis, false), axis, 0, half + 1);
   }
-  const NodeId pairs =
-      builder.map(WF_MAP_COMPLEX, {builder.slice(x, axis, 0, half, 2), builder.slice(x, axis, 1, half, 2)});
+  const NodeId pairs = as_complex_pairs(builder, x, axis);
   // Bin m of a transform of m points is bin 0 again, so lay two periods end to end.
-  NodeId z = builder.reshape(transform(pairs, axis, false), with_axis_split(shape, axis, 1, half));
-  z = builder.reshape(builder.broadcast(z, with_axis_split(shape, axis, 2, half)), shape);
+  const NodeId z = twice_over(builder, transform(pairs, axis, false), axis);
   const NodeId mirror = conj(builder, builder.slice(z, axis, half, half + 1, -1));
   const NodeId doubled = untangle(builder, builder.slice(z, axis, 0, half + 1), mirror, axis, half, false);
   return times(builder, doubled, builder.scalar(0.5));
@@ -82,12 +108,8 @@ NodeId real_inverse(Builder& builder, NodeId x, int axis, std::int64_t length, c
     return builder.map(WF_MAP_REAL, {transform(builder.concat({real_at_zero(x), mirror}, axis), axis, true)});
   }
   const NodeId bins = real_at_zero(builder.slice(x, axis, 0, half));
-  NodeId pairs = transform(untangle(builder, bins, real_at_zero(mirror), axis, half, true), axis, true);
-  Shape shape = builder[x].shape;
-  pairs = builder.reshape(pairs, with_axis_split(shape, axis, half, 1));
-  shape[axis] = length;
-  return builder.reshape(
-      builder.concat({builder.map(WF_MAP_REAL, {pairs}), builder.map(WF_MAP_IMAG, {pairs})}, axis + 1), shape);
+  const NodeId pairs = transform(untangle(builder, bins, real_at_zero(mirror), axis, half, true), axis, true);
+  return as_real_samples(builder, pairs, axis);
 }
 
 NodeId four_step(Builder& builder, NodeId x, int axis, bool inverse, std::int64_t outer,
@@ -95,7 +117,7 @@ NodeId four_step(Builder& builder, NodeId x, int axis, bool inverse, std::int64_
   const Shape shape = builder[x].shape;
   const std::int64_t length = shape[axis].value();
   const std::int64_t inner = length / outer;
-  const std::string reason = "a transform of " + std::to_string(length) + " points does not fit on chip";
+  const std::string reason = too_long(length);
   const NodeId roots = twiddles(builder, x, outer, inner, length);
   // The twiddles go with the outer pass, because the inner one may hold two transforms.
   if (inverse) {

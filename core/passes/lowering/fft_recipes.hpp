@@ -28,6 +28,18 @@ NodeId bluestein(Builder& builder, NodeId x, int axis, bool inverse, std::int64_
 NodeId library_transform(Builder& builder, NodeId x, FftKind kind, Axes axes, std::int64_t real_length,
                          const Target& target);
 
+// In x's precision: exp(-2 pi i * row * column / n), and its second row.
+NodeId twiddles(Builder& builder, NodeId x, std::int64_t rows, std::int64_t columns, std::int64_t n);
+NodeId roots_of_unity(Builder& builder, NodeId x, std::int64_t count, std::int64_t n);
+// Each two real samples as one complex value, and back.
+NodeId as_complex_pairs(Builder& builder, NodeId x, int axis);
+NodeId as_real_samples(Builder& builder, NodeId pairs, int axis);
+NodeId swap_with_next(Builder& builder, NodeId x, int axis);
+// Two periods of an axis, end to end.
+NodeId twice_over(Builder& builder, NodeId x, int axis);
+// Why a transform is stored between two passes.
+std::string too_long(std::int64_t points);
+
 // A table of one or more axes, reshaped so that they fall on x's from `axis` on.
 NodeId along(Builder& builder, NodeId table, NodeId x, int axis);
 

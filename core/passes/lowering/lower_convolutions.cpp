@@ -6,6 +6,7 @@
 
 #include "ir/ops/convolve.hpp"
 #include "ir/ops/views/slice.hpp"
+#include "passes/lowering/fft_recipes.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
 
@@ -244,18 +245,6 @@ class Lowering {
   // that a real transform needs. Both come from one signal, so a NaN never reaches another.
   bool may_pair() const { return !is_complex(node_.dtype) && target_.transforms.largest_radix; }
 
-  NodeId paired(NodeId blocks, int axis) {
-    const int64_t pairs = length(blocks, axis) / 2;
-    return builder_.map(WF_MAP_COMPLEX,
-                        {builder_.slice(blocks, axis, 0, pairs, 2), builder_.slice(blocks, axis, 1, pairs, 2)});
-  }
-
-  NodeId unpaired(NodeId pairs, int axis) {
-    pairs = builder_.frame(pairs, axis, 1, 1);
-    return merged(builder_.concat({builder_.map(WF_MAP_REAL, {pairs}), builder_.map(WF_MAP_IMAG, {pairs})}, axis + 1),
-                  axis);
-  }
-
   // The last taps meet the first block.
   NodeId in_parts(NodeId taps, const Line& line) {
     taps = frames(taps, line.axis, 0, line.step, line.step, line.blocks);
@@ -273,7 +262,7 @@ class Lowering {
       const int64_t lead = (line.sums_blocks ? line.blocks * line.step - 1 : line.overlap) - line.first * down_;
       signal_ = frames(signal_, line.axis, lead, line.block, line.step,
                        line.blocks + (is_paired(line) ? line.blocks % 2 : 0));
-      if (is_paired(line)) signal_ = paired(signal_, line.axis);
+      if (is_paired(line)) signal_ = as_complex_pairs(builder_, signal_, line.axis);
       taps_ = line.sums_blocks ? in_parts(taps_, line) : frames(taps_, line.axis, 0, line.block, 1, 1);
       points *= static_cast<double>(line.block);
     }
@@ -288,8 +277,8 @@ class Lowering {
     for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
       x = builder_.slice(x, line->axis + 1, line->overlap, line->sums_blocks ? line->results : line->step / down_,
                          down_);
-      x = builder_.slice(merged(is_paired(*line) ? unpaired(x, line->axis) : x, line->axis), line->axis, 0,
-                         line->results);
+      x = builder_.slice(merged(is_paired(*line) ? as_real_samples(builder_, x, line->axis) : x, line->axis),
+                         line->axis, 0, line->results);
     }
     return x;
   }

@@ -137,7 +137,7 @@ void Emitter::emit_round(const Chain& chain, const Round& round) {
 void Emitter::emit_update(const TileUpdate& update) {
   constexpr std::int64_t longest_update = 256;  // its results wait in registers
   Work work = share_out(update.axes, {item_counter, block_.rows * point_count(update.axes)},
-                        block_.neighbours == Neighbours::in_the_data);
+                        block_.neighbours != Neighbours::apart);
   const std::vector<Store>& stores = update.stores;
   const std::int64_t trips = work.trips;
   while (work.trips > 1 && (trips % work.trips != 0 || work.trips * std::ssize(update.program) > longest_update))
