@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <limits>
 
 #include "ir/ops/materialize.hpp"
 #include "ir/ops/reduce.hpp"
@@ -13,14 +12,22 @@ constexpr std::int64_t longest_row = 8192;    // terms that lie side by side, wh
 constexpr std::int64_t longest_column = 128;  // terms that one lane may add up in single precision
 constexpr std::int64_t shortest_column = 16;
 
-NodeId pad_with_identity(Builder& builder, NodeId x, ReduceOp op, std::int64_t count) {
-  if (count == 0) return x;
-  if (op == ReduceOp::sum) return builder.pad(x, 1, 0, count);
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  Shape shape = builder[x].shape;
-  shape[1] = count;
-  const NodeId identity = builder.cast(builder.scalar(op == ReduceOp::min ? infinity : -infinity), builder[x].dtype);
-  return builder.concat({x, builder.broadcast(identity, shape)}, 1);
+// The middle axis in groups of about `level` terms.
+NodeId in_groups(Builder& builder, NodeId x, ReduceOp op, std::int64_t level) {
+  const Sizes sizes = sizes_of(builder[x].shape);
+  const std::int64_t terms = sizes[1];
+  if (op == ReduceOp::sum) {
+    const std::int64_t groups = ceil_div(terms, level);
+    const std::int64_t length = terms % level == 0 ? level : ceil_div(terms, groups);
+    if (groups * length > terms) x = builder.pad(x, 1, 0, groups * length - terms);
+    return builder.reshape(x, {sizes[0], groups, length, sizes[2]});
+  }
+  // A search may meet a term twice, so its groups overlap instead, by as little as they can.
+  std::int64_t best = level;
+  for (std::int64_t hop = level; 2 * hop > level; hop -= ceil_div(level, 256)) {
+    if (terms % hop < terms % best) best = hop;
+  }
+  return builder.frame(x, 1, best + terms % best, best);
 }
 
 // Reduces the middle axis of [outer, terms, inner].
@@ -30,13 +37,10 @@ NodeId reduce_in_levels(Builder& builder, NodeId x, ReduceOp op, const Target& t
   const std::int64_t lanes = target.reduction_lanes + target.processors * target.reduction_lanes_per_processor;
   const std::int64_t column = std::clamp(ceil_div(element_count(sizes), lanes), shortest_column, longest_column);
   const bool stored = builder[x].as<op::Materialize>() != nullptr;
-  const std::int64_t level = sizes[2] < 8 ? longest_row : stored ? 1024 : column;
+  const std::int64_t level = sizes[2] < 8 ? longest_row : stored ? 1024 : column * 1;
   if (terms <= 2 * level) return builder.reduce(x, op, {1});
 
-  const std::int64_t groups = ceil_div(terms, level);
-  const std::int64_t length = terms % level == 0 ? level : ceil_div(terms, groups);
-  x = builder.reshape(pad_with_identity(builder, x, op, groups * length - terms), {sizes[0], groups, length, sizes[2]});
-  x = builder.reshape(builder.reduce(x, op, {2}), {sizes[0], groups, sizes[2]});
+  x = builder.reshape(builder.reduce(in_groups(builder, x, op, level), op, {2}), {sizes[0], -1, sizes[2]});
   return reduce_in_levels(builder, materialize(builder, x, "a long reduction is done in levels"), op, target);
 }
 
