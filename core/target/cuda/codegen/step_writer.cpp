@@ -1,8 +1,34 @@
 #include "target/cuda/codegen/step_writer.hpp"
 
+#include <limits>
+#include <set>
+
 #include "target/cuda/codegen/access.hpp"
 
 namespace wavefuse::core {
+namespace {
+
+// For each element that a warp takes along a loop. A loop over several axes has no one stride.
+double sectors_along(const Access& access, Variable loop) {
+  if (!depends_on(access.offset, loop)) return std::numeric_limits<double>::infinity();
+  const std::int64_t lanes = std::min<std::int64_t>(loop.extent, 32);
+  std::set<std::int64_t> sectors;
+  for (std::int64_t lane = 0; lane < lanes; lane++) {
+    // The middle of each loop is clear of any padding.
+    const Index place = substitute(access.offset, [&](const Atom& atom) -> Index {
+      const bool is_own = atom.kind == Atom::Kind::variable && atom.id == loop.id;
+      return is_own ? (loop.extent - lanes) / 2 + lane : atom.high / 2;
+    });
+    sectors.insert(place.constant() * access.element_bytes / 32);
+  }
+  return static_cast<double>(sectors.size()) / static_cast<double>(lanes);
+}
+
+bool takes_no_more_sectors(const Access& access, Variable loop, Variable other) {
+  return sectors_along(access, loop) <= sectors_along(access, other);
+}
+
+}  // namespace
 
 StepWriter::StepWriter(const Plan& plan, const FusedStep& step, std::int64_t reach)
     : ProgramWriter(plan, step.sink.buffer, false), step_(step) {
@@ -78,12 +104,11 @@ Range kept_range(const Sink& sink, int axis) {
 
 bool runs_along(const Plan& plan, const Reading& reading, int axis, int other) {
   const std::optional<Access> load = main_load(plan, reading.program);
-  return !load || distance(load->offset, reading.axes[axis]) <= distance(load->offset, reading.axes[other]);
+  return !load || takes_no_more_sectors(*load, reading.axes[axis], reading.axes[other]);
 }
 
-bool runs_along(const Sink& sink, int axis, int other) {
-  const Index& offset = sink.stores.front().offset;
-  return distance(offset, sink.axes[axis]) <= distance(offset, sink.axes[other]);
+bool runs_along(const Plan& plan, const Sink& sink, int axis, int other) {
+  return takes_no_more_sectors(main_store(plan, sink), sink.axes[axis], sink.axes[other]);
 }
 
 }  // namespace wavefuse::core

@@ -39,8 +39,8 @@ class StepWriter final : ProgramWriter {
 
 // The indices along an axis of the result that the sink may store.
 Range kept_range(const Sink& sink, int axis);
-// Whether a reading's main load, or the sink's store, moves less along the first loop than along the second.
+// Whether a reading's main load, or the sink's store, is at least as dense along the first loop as along the second.
 bool runs_along(const Plan& plan, const Reading& reading, int axis, int other);
-bool runs_along(const Sink& sink, int axis, int other);
+bool runs_along(const Plan& plan, const Sink& sink, int axis, int other);
 
 }  // namespace wavefuse::core

@@ -58,7 +58,7 @@ GeneratedStep generate_contract(const Plan& plan, const FusedStep& step) {
 
   const bool along_a = runs_along(plan, step.inputs[0], rank - 1, rank - 2);
   const bool along_b = runs_along(plan, step.inputs[1], rank - 1, rank - 2);
-  const bool along_n = runs_along(step.sink, rank - 1, rank - 2);
+  const bool along_n = runs_along(plan, step.sink, rank - 1, rank - 2);
   const auto factor_bytes = [&](std::size_t input, std::int64_t rows) {
     return (rows + 8) * (depth + 4) * size_of(step.inputs[input].dtype());
   };
