@@ -80,6 +80,9 @@ TEST_CASE("a direct convolution is one step, with its crop and the maps around i
                                             {{2, 1009}, {5}, {1}, DType::float64, 6, 4},
                                             {{2, 5003}, {701}, {1}, DType::float32, 160, 147},
                                             {{1201}, {999}, {0}, DType::complex64, 301, 200},
+                                            {{5, 15, 27}, {301}, {2}, DType::complex64, 17, 19},
+                                            {{67, 211}, {90}, {1}, DType::float32, 29, 15},
+                                            {{70, 100}, {9}, {1}, DType::float64},
                                             {{3001}, {130}, {0}, DType::float32, 13, 40}}) {
     check_one_step(graph_of([&](Builder& b) {
                      const NodeId signal = b.map(WF_MAP_CONJ, {b.input(each.dtype, each.signal)});

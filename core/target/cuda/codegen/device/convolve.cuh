@@ -122,34 +122,40 @@ INLINE void resample_by_rounds(Extent<Int> line, Read read, Tap tap, Write write
 }
 
 // For any ratio. A thread takes one phase in each of `Rounds` rounds, and a block some neighbouring phases, for which a
-// round has at most `Span` samples. The ratio is no template argument, so that a new one seldom costs a compile.
-template <int Threads, int Rounds, int Span, class Int, class Read, class Tap, class Write>
-INLINE void resample_by_phases(Extent<Int> line, Int up, Int down, Int phases, Int hop, Int taps, int terms, Read read,
-                               Tap tap, Write write) {
+// round has at most `Span` samples. The ratio is no template argument, so that a new one seldom costs a compile. Short
+// rows that share their taps go `Across`: the rounds are then the same one of neighbouring rows.
+template <int Threads, int Rounds, int Span, bool Across, class Int, class Read, class Tap, class Write>
+INLINE void resample_by_phases(Extent<Int> line, Int rows, Int up, Int down, Int phases, Int hop, Int taps, int terms,
+                               Read read, Tap tap, Write write) {
   using T = decltype(read(0, 0));
   T* const tile = reinterpret_cast<T*>(shared);
   const unsigned slices = (phases + Threads - 1) / Threads;
   const Int first_phase = Int(blockIdx.x % slices) * Threads;
-  const Int first_round = line.first / phases + Int(blockIdx.x / slices % unsigned(line.tiles)) * Rounds;
-  const Int batch = blockIdx.x / slices / unsigned(line.tiles);
+  const Int first_round = line.first / phases + Int(blockIdx.x / slices % unsigned(line.tiles)) * (Across ? 1 : Rounds);
+  const Int batch = Int(blockIdx.x / slices / unsigned(line.tiles)) * (Across ? Rounds : 1);
+  const auto row_of = [&](int round) { return batch + (Across ? round : 0); };
+  const auto exists = [&](int round) { return !Across || row_of(round) < rows; };
   const Int lead = first_phase * down / up;
   const Int origin = first_round * hop + lead - (terms - 1);
   fill_tile<Rounds * Span, Threads>(
       tile,
       [&](unsigned i) {
-        const Int at = origin + Int(i / Span) * hop + Int(i % Span);
-        return is_below(at, line.samples) ? read(batch, at) : T{};
+        const Int at = origin + (Across ? 0 : Int(i / Span) * hop) + Int(i % Span);
+        return is_below(at, line.samples) && exists(i / Span) ? read(row_of(i / Span), at) : T{};
       },
       [](int i) { return i; });
   __syncthreads();
 
   const Int phase = first_phase + threadIdx.x;
-  if (phase >= phases) return;
+  if (phase >= phases || first_round * phases + phase >= line.end) return;
   Product<T, decltype(tap(0, 0))> sums[Rounds] = {};
   const T* window = tile + int(phase * down / up - lead) + terms - 1;
   _Pragma("unroll 4") for (Int at = phase * down % up; at < taps; at += up, window--) {
     const auto h = tap(batch, at);
     EACH(r, Rounds) add_product(sums[r], window[r * Span], h);
   }
-  EACH(r, Rounds) if (const Int at = (first_round + r) * phases + phase; at < line.end) write(batch, at, sums[r]);
+  EACH(r, Rounds) {
+    const Int at = (first_round + (Across ? 0 : r)) * phases + phase;
+    if (at < line.end && exists(r)) write(row_of(r), at, sums[r]);
+  }
 }

@@ -26,7 +26,7 @@ struct Problem {
 
 // Which template runs it, and in what blocks.
 struct Method {
-  enum class Kind : std::uint8_t { slide, by_rounds, by_phases } kind;
+  enum class Kind : std::uint8_t { slide, by_rounds, by_phases, across_rows } kind;
   std::vector<Axes> dimensions;  // the template's, each some adjacent axes. The other axes are its batch
   int64_t threads = 0;
   int64_t each = 0;   // rows or rounds for a thread
@@ -69,14 +69,17 @@ std::optional<Method> resampling(const Problem& problem) {
   const int64_t terms = ceil_div(problem.taps[axes[0]], up);
   const int64_t results = problem.result[axes[0]];
   const int64_t sample = size_of(problem.sample_type);
-  // A block takes one row, and the lowered form does better on short ones, unless it has to look up their phases.
+  // The lowered form does better on short rows, unless it has to look up their phases.
   if (results < (up > 1 ? 24 : 96) || terms > longest_sum) return std::nullopt;
+  const int64_t rows = element_count(problem.result) / results;
+  const bool shares_taps = element_count(problem.taps) == problem.taps[axes[0]];
+  const bool is_short = shares_taps && rows >= 64 && results <= (phases <= 12 ? 128 : 768);
 
   Method method{Method::Kind::by_rounds, {axes}};
   method.width = phases;
   const int64_t most_results = std::min<int64_t>(64 / problem.sum_bytes(), results / 32);
-  for (method.each = phases <= 12 && up <= 1024 ? std::max<int64_t>(most_results / phases, 1) : 0; method.each > 0;
-       method.each--) {
+  for (method.each = phases <= 12 && up <= 1024 && !is_short ? std::max<int64_t>(most_results / phases, 1) : 0;
+       method.each > 0; method.each--) {
     if (method.each * phases * terms * problem.multiplies() > longest_code) continue;
     const int64_t stride = (method.each * hop) | 1;
     method.threads = std::min<int64_t>(128, ceil_div(results, 32 * method.each * phases) * 32);
@@ -89,7 +92,7 @@ std::optional<Method> resampling(const Problem& problem) {
   }
 
   // Several rounds are a round too, so take as many as fill a block best.
-  method.kind = Method::Kind::by_phases;
+  method.kind = is_short ? Method::Kind::across_rows : Method::Kind::by_phases;
   const auto threads_for = [](int64_t count) { return ceil_div(ceil_div(count, ceil_div(count, 256)), 32) * 32; };
   const auto use = [&](int64_t count) {
     return 1000 * count / (ceil_div(count, 256) * threads_for(count)) + count / 8;
@@ -97,10 +100,11 @@ std::optional<Method> resampling(const Problem& problem) {
   for (int64_t count = phases; count <= std::min<int64_t>(256, results); count += phases) {
     if (use(count) > use(method.width)) method.width = count;
   }
+  if (is_short) method.width = results;  // a round that never comes again
   method.threads = threads_for(method.width);
   method.span = ceil_div(ceil_div((std::min(method.threads, method.width) - 1) * down, up) + terms, 8) * 8;
-  method.each = std::min(
-      {64 / problem.sum_bytes(), ceil_div(results, method.width), (most_shared_bytes / 2) / (method.span * sample)});
+  method.each = std::min({64 / problem.sum_bytes(), is_short ? rows : ceil_div(results, method.width),
+                          (most_shared_bytes / 2) / (method.span * sample)});
   method.shared_bytes = method.each * method.span * sample;
   return method.each > 0 ? std::optional(method) : std::nullopt;
 }
@@ -207,12 +211,14 @@ class ConvolutionWriter {
       return fmt::format("resample_by_rounds<{}, {}, {}, {}, {}, {}>({}", up, down, width, taps(0), threads, each,
                          extent(dimensions[0], threads * each * width, width));
     }
-    blocks_ *= ceil_div(width, threads);
-    std::string arguments = extent(dimensions[0], each * width, width);
-    for (const int64_t number : {up, down, width, width * down / up, taps(0), ceil_div(taps(0), up)}) {
+    const bool across = kind == Method::Kind::across_rows;
+    const int64_t rows = blocks_;
+    blocks_ = ceil_div(rows, across ? each : 1) * ceil_div(width, threads);
+    std::string arguments = extent(dimensions[0], (across ? 1 : each) * width, width);
+    for (const int64_t number : {rows, up, down, width, width * down / up, taps(0), ceil_div(taps(0), up)}) {
       arguments += ", " + out_.number(number);
     }
-    return fmt::format("resample_by_phases<{}, {}, {}>({}", threads, each, span, arguments);
+    return fmt::format("resample_by_phases<{}, {}, {}, {}>({}", threads, each, span, across, arguments);
   }
 
   const FusedStep& step_;
