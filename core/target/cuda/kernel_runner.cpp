@@ -9,7 +9,8 @@ namespace {
 
 class KernelRunner final : public Runner {
  public:
-  KernelRunner(Resources& resources, const GeneratedStep& step) : scratch_bytes_(step.scratch_bytes) {
+  KernelRunner(Resources& resources, const GeneratedStep& step)
+      : scratch_bytes_(step.scratch_bytes), starts_early_(resources.starts_kernels_early()) {
     for (const Launch& launch : step.launches) {
       if (launch.blocks > std::numeric_limits<int>::max())
         throw Error(Fault::running, "a kernel needs more blocks than CUDA allows");
@@ -38,11 +39,15 @@ class KernelRunner final : public Runner {
                               },
                               [&](argument::FirstBlock) -> std::uint64_t { return frame.slab * blocks; },
                               [](const argument::Table&) -> std::uint64_t { return 0; }};
+    CUlaunchAttribute early{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
+    early.value.programmaticStreamSerializationAllowed = 1;
     for (Call& call : calls_) {
       blocks = call.blocks / frame.slabs;
       for (std::size_t i = 0; i < call.values.size(); i++) call.values[i] = std::visit(value_of, call.arguments[i]);
-      check(WAVEFUSE_CALL(driver, cuLaunchKernel)(call.function, blocks, 1, 1, call.threads, 1, 1, call.shared_bytes,
-                                                  stream, call.addresses.data(), nullptr),
+      const CUlaunchConfig shape{
+          static_cast<unsigned>(blocks), 1, 1, call.threads, 1, 1, call.shared_bytes, stream, &early,
+          starts_early_ ? 1U : 0U};
+      check(WAVEFUSE_CALL(driver, cuLaunchKernelEx)(&shape, call.function, call.addresses.data(), nullptr),
             "launching a kernel");
     }
   }
@@ -61,9 +66,17 @@ class KernelRunner final : public Runner {
   };
   std::vector<Call> calls_;
   std::int64_t scratch_bytes_;
+  bool starts_early_;
 };
 
 }  // namespace
+
+bool Resources::starts_kernels_early() const {
+  constexpr int first_to_record_them = 12030;  // in a CUDA graph
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  return arch_ >= 90 && driver >= first_to_record_them;
+}
 
 void Resources::load(const std::vector<const GeneratedStep*>& steps) {
   std::vector<std::string> sources;

@@ -37,6 +37,8 @@ class Resources {
   // Compiles whatever is new, all at once.
   void load(const std::vector<const GeneratedStep*>& steps);
   CUfunction function(const Launch& launch) const;
+  // See codegen/device/start.cuh.
+  bool starts_kernels_early() const;
   void* table(const std::vector<std::byte>& data);
   std::int64_t table_bytes() const { return table_bytes_; }
 

@@ -102,8 +102,8 @@ Launch Source::finish(const std::string& attributes) && {
   for (const std::string& declaration : declarations_) parameters += (parameters.empty() ? "" : ", ") + declaration;
   Launch launch;
   launch.entry = "fused";
-  launch.source =
-      fmt::format("extern \"C\" __global__ void {}\n{}({}) {{\n{}}}\n", attributes, launch.entry, parameters, body_);
+  launch.source = fmt::format("extern \"C\" __global__ void {}\n{}({}) {{\n  await_earlier_kernels();\n{}}}\n",
+                              attributes, launch.entry, parameters, body_);
   launch.arguments = std::move(arguments_);
   return launch;
 }

@@ -1,6 +1,8 @@
 // Complex numbers, and loads and stores of whole values.
 #pragma once
 
+#include "start.cuh"
+
 #define INLINE __device__ __forceinline__
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 
@@ -117,6 +119,12 @@ INLINE void store_passing(T* to, T value) {
   if constexpr (sizeof(T) == 8) return as(float2{});
 #endif
   *to = value;
+}
+
+INLINE void load_into_cache([[maybe_unused]] const void* line) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
+#endif
 }
 
 template <class T>

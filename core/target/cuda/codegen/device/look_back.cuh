@@ -20,34 +20,42 @@ struct Post {
     memcpy(own, &gain, sizeof own);
     EACH(i, words) bits[i] = own[i] == not_posted ? own[i] - 1 : own[i];
   }
-  INLINE F await() const volatile {
-    i64 own[words];
-    EACH(i, words) own[i] = bits[i];
-    EACH(i, words) while (own[i] == not_posted) own[i] = bits[i];
+  INLINE void peek(Post& copy) const volatile { EACH(i, words) copy.bits[i] = bits[i]; }
+  INLINE F await(Post peeked) const volatile {
+    EACH(i, words) while (peeked.bits[i] == not_posted) peeked.bits[i] = bits[i];
     F gain;
-    memcpy(&gain, own, sizeof own);
+    memcpy(&gain, peeked.bits, sizeof gain);
     return gain;
   }
 };
 
 // The state at the start of span `number`, from the `count` posts of the lowest level and those of the others after
-// them. For each level, `decays` holds those over 0 to 31 of its stretches, with the matrices interleaved. Every thread
-// calls it, and only the first warp's result counts.
+// them. For each level, `decays` holds those over 0 to 31 of its stretches, with the matrices interleaved. The first
+// warp calls it.
 template <int Levels, class F, class Int>
 INLINE F look_back(F gain, Int number, Int count, Post<F>* posts, const double* decays) {
   constexpr int table = 32 * F::order * F::order;
   const int lane = threadIdx.x;
+  if (lane == 0) posts[number].write(gain);
+  // Most posts are there already, and their loads go out together.
+  Post<F>* places[Levels];
+  Post<F> peeked[Levels];
+  EACH(level, Levels) {
+    places[level] = posts + (number >> 5 * level);
+    if (lane < (number >> 5 * level & 31)) places[level][-1 - lane].peek(peeked[level]);
+    posts += (count >> 5 * level) + 1;
+  }
   F sums[Levels];
   bool is_last = true;
   EACH(level, Levels) {
     const Int own = number >> 5 * level;
-    if (is_last && lane == 0) posts[own].write(gain);
+    if (level > 0 && is_last && lane == 0) places[level]->write(gain);
     sums[level].start_from(nullptr);
-    if (lane < (own & 31)) sums[level].inherit(posts[own - 1 - lane].await(), decays + level * table + lane, 32);
+    if (lane < (own & 31))
+      sums[level].inherit(places[level][-1 - lane].await(peeked[level]), decays + level * table + lane, 32);
     EACH(i, F::order) sums[level].state[i] = combine_lanes<Sum, 32, 1>(sums[level].state[i], sums[level].state);
     is_last = is_last && (own & 31) == 31;
     if (is_last) gain.inherit(sums[level], decays + level * table + 1, 32);
-    posts += (count >> 5 * level) + 1;
   }
   EACH(i, Levels - 1) {
     const int level = Levels - 2 - i;

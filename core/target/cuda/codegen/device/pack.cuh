@@ -2,28 +2,11 @@
 // block turns the counts into starts, and each tile then writes its places from there.
 #pragma once
 
-#include "complex.cuh"
+#include "running_sum.cuh"
 
 extern __shared__ double2 shared[];
 
-// The sum of the values of the threads before this one, and of all. Every thread of the block must take part.
-INLINE i64 sum_before(i64 own, i64& total) {
-  i64* const warps = reinterpret_cast<i64*>(shared);
-  i64 sum = own;
-  for (unsigned distance = 1; distance < 32; distance *= 2) {
-    const i64 earlier = __shfl_up_sync(0xffffffff, sum, distance);
-    if (threadIdx.x % 32 >= distance) sum += earlier;
-  }
-  __syncthreads();
-  if (threadIdx.x % 32 == 31) warps[threadIdx.x / 32] = sum;
-  __syncthreads();
-  total = 0;
-  for (unsigned warp = 0; warp < blockDim.x / 32; warp++) {
-    if (warp == threadIdx.x / 32) sum += total;
-    total += warps[warp];
-  }
-  return sum - own;
-}
+constexpr int pack_warps = 8;
 
 // A thread takes `Run` places in a row. With no `places`, the tile's count goes to `starts`.
 template <int Run, class Keep>
@@ -37,10 +20,9 @@ INLINE void pack_tile(const Keep* keep, i64 length, i64* starts, i64* places) {
       count++;
     }
   }
-  i64 total;
-  const i64 before = sum_before(count, total);
+  const int before = sum_before<pack_warps>(count, reinterpret_cast<int*>(shared));
   if (places == nullptr) {
-    if (threadIdx.x == 0) starts[blockIdx.x] = total;
+    if (threadIdx.x == blockDim.x - 1) starts[blockIdx.x] = before + count;
     return;
   }
   places += starts[blockIdx.x] + before;
@@ -49,16 +31,19 @@ INLINE void pack_tile(const Keep* keep, i64 length, i64* starts, i64* places) {
   }
 }
 
+// A thread takes neighbouring tiles.
 INLINE void find_starts(i64* starts, i64 tiles, i64* count) {
-  i64 sum = 0;
-  for (i64 first = 0; first < tiles; first += blockDim.x) {
-    const i64 tile = first + threadIdx.x;
-    i64 total;
-    const i64 before = sum_before(tile < tiles ? starts[tile] : 0, total);
-    if (tile < tiles) starts[tile] = sum + before;
-    sum += total;
+  const i64 each = (tiles + blockDim.x - 1) / blockDim.x, first = threadIdx.x * each;
+  const i64 end = first + each < tiles ? first + each : tiles;
+  i64 own = 0;
+  _Pragma("unroll 8") for (i64 tile = first; tile < end; tile++) own += starts[tile];
+  i64 sum = sum_before<pack_warps>(own, reinterpret_cast<i64*>(shared));
+  _Pragma("unroll 8") for (i64 tile = first; tile < end; tile++) {
+    const i64 kept = starts[tile];
+    starts[tile] = sum;
+    sum += kept;
   }
-  if (threadIdx.x == 0) *count = sum;
+  if (threadIdx.x == blockDim.x - 1) *count = sum;
 }
 
 template <class T>

@@ -3,16 +3,7 @@
 #pragma once
 
 #include "keys.cuh"
-
-// The sum over this lane and those before it.
-template <class Int>
-INLINE Int sum_to_lane(Int value) {
-  EACH(level, 5) {
-    const Int before = __shfl_up_sync(~0U, value, 1 << level);
-    if (threadIdx.x % 32 >= 1 << level) value += before;
-  }
-  return value;
-}
+#include "running_sum.cuh"
 
 // The lanes that vote as this one does. Written in C++, it takes more instructions.
 INLINE unsigned voting_alike(unsigned vote) {
@@ -62,7 +53,8 @@ struct RadixPass {
   template <class Use>
   INLINE void each_tile(const T* from, Use use) const {
     const int first = threadIdx.x / 32 * 32 * Own + threadIdx.x % 32;
-    for (i64 at = own_span() * span; at < (own_span() + 1) * span && at < length; at += tile) {
+    const i64 end = (own_span() + 1) * span < length ? (own_span() + 1) * span : length;
+    for (i64 at = own_span() * span; at < end; at += tile) {
       const int count = length - at < tile ? int(length - at) : tile;
       const T* const source = from + row() * length + at + first;
       Key keys[Own];
@@ -71,18 +63,10 @@ struct RadixPass {
       } else {
         EACH(i, Own) keys[i] = first + 32 * i < count ? read(source + 32 * i) : last;
       }
+      const i64 ahead = at + tile + threadIdx.x * (128 / sizeof(T));
+      if (ahead < at + 2 * tile && ahead < end) load_into_cache(from + row() * length + ahead);
       use(keys, count);
     }
-  }
-
-  // The sum over the threads before this one.
-  INLINE Int sum_before(Int value) const {
-    Int sum = sum_to_lane(value);
-    if (threadIdx.x % 32 == 31) memory.sums[threadIdx.x / 32] = sum;
-    __syncthreads();
-    EACH(warp, warps - 1) sum += warp < threadIdx.x / 32 ? memory.sums[warp] : 0;
-    __syncthreads();
-    return sum - value;
   }
 
   // The filling counts as the last digit of the last span, which nothing comes after.
@@ -125,14 +109,15 @@ struct RadixPass {
 
   // Each tile is put in order on chip, so that the keys of a digit are stored together.
   INLINE void move(const T* from, T* to) const {
-    Int next = sum_before(own_counts()[spans - 1]) + (own_span() > 0 ? own_counts()[own_span() - 1] : 0);
+    Int next =
+        sum_before<warps>(own_counts()[spans - 1], memory.sums) + (own_span() > 0 ? own_counts()[own_span() - 1] : 0);
     to += row() * length;
     each_tile(from, [&](const Key(&keys)[Own], int count) {
       int ranks[Own];
       rank_in_warp(keys, ranks);
       int total = 0;
       EACH(warp, warps) total += memory.counts[warp][threadIdx.x];
-      int place = int(sum_before(total));
+      int place = int(sum_before<warps>(Int(total), memory.sums));
       memory.starts[threadIdx.x] = next - place;
       next += total;
       EACH(warp, warps) {

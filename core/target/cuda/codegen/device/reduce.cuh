@@ -46,7 +46,7 @@ INLINE Complex<T> from_lane(Complex<T> value, int distance) {
 }
 
 // Combines the values of Lanes threads that lie Stride apart. The first of them gets the result.
-// Every thread of the block calls it. `scratch` has an element for each.
+// Every thread of the block calls it, or of the warp if they lie in one. `scratch` has an element for each.
 template <class Op, int Lanes, int Stride, class T>
 INLINE T combine_lanes(T value, T* scratch) {
   constexpr int in_warp = Stride > 1 ? 1 : Lanes < 32 ? Lanes : 32;

@@ -33,9 +33,9 @@ INLINE c64 from_lower_lane(c64 x, int distance) {
 INLINE double decayed(double x, double factor) { return x == 0 ? 0 : x * factor; }
 INLINE c64 decayed(c64 x, double factor) { return {decayed(x.re, factor), decayed(x.im, factor)}; }
 
-// In transposed direct form II. With `Order` 1 it is one section with one pole and no zeros, such as a running sum,
-// which must stay infinite after an infinite sample. The decay of one that `Overflows` may be infinite.
-template <class Sample, int Sections, int Order, bool Overflows>
+// In transposed direct form II. With `Order` 1 it is one section with one pole and no zeros, which must stay infinite
+// after an infinite sample. The decay of one that `Overflows` may be infinite, and one that only `Sums` has none.
+template <class Sample, int Sections, int Order, bool Overflows, bool Sums>
 struct Filter {
   using T = Sample;
   using Wide = decltype(widened(T{}));
@@ -70,7 +70,7 @@ struct Filter {
     _Pragma("unroll unrolled") for (int i = 0; i < Order; i++) {
       EACH(j, Order) {
         if (j > (i | 1)) continue;
-        const double factor = load(decay + (i * Order + j) * stride);
+        const double factor = Sums ? 1 : load(decay + (i * Order + j) * stride);
         state[i] = state[i] + (Overflows ? decayed(earlier.state[j], factor) : earlier.state[j] * factor);
       }
     }
@@ -96,7 +96,9 @@ INLINE void scan_rows(const ScanJob<typename F::Wide, Int> job, const double* se
                       Post<F>* posts, Read read, Write write) {
   using T = typename F::T;
   constexpr int teams = scan_threads / Team, span = Team * Run, pitch = Run | 1, matrix = F::order * F::order;
-  const int thread = threadIdx.x, team = thread / Team, member = thread % Team, lane = member % 32;
+  const int thread = threadIdx.x;
+  __builtin_assume(thread >= 0 && thread < scan_threads);
+  const int team = thread / Team, member = thread % Team, lane = member % 32;
   F* const gains = reinterpret_cast<F*>(shared);  // of each warp
   F* const carried = gains + scan_threads / 32;
   T* const tile = reinterpret_cast<T*>(carried + 1);
@@ -106,22 +108,32 @@ INLINE void scan_rows(const ScanJob<typename F::Wide, Int> job, const double* se
   };
   const auto segment_of = [&](int which) {
     const Int all = Int(blockIdx.x) * teams + which, rest = all / Inner;
+    __builtin_assume(all >= 0 && job.segments > 0);
     return Loops || Levels > 0 ? Segment{rest / job.segments, all % Inner, rest % job.segments}
                                : Segment{rest, all % Inner, 0};
   };
   const Segment own = segment_of(team);
   const Int first = own.number * job.segment_length;
+  const auto place_of = [&](int k) {
+    if (scan_threads % Run == 0) return k * (scan_threads / Run * pitch) + thread / Run * pitch + thread % Run;
+    return int(unsigned(k * scan_threads + thread) / Run * pitch + unsigned(k * scan_threads + thread) % Run);
+  };
   const auto each_sample = [&](Int start, auto use) {
+    // Only the end of a long sequence pays for the tests.
+    if (teams == 1 && job.length - start >= span) {
+      EACH(k, Run) use(k, true, own, start + thread + k * scan_threads);
+      return;
+    }
     EACH(k, Run) {
-      const int element = k * scan_threads + thread;
+      const unsigned element = k * scan_threads + thread;
       const Segment its = teams == 1 ? own : segment_of(element / span);
-      const Int position = start + element % span;
-      use(k, element / Run * pitch + element % Run, its.outer < job.outer && position < job.length, its, position);
+      const Int position = start + int(teams == 1 ? element : element % span);
+      use(k, its.outer < job.outer && position < job.length, its, position);
     }
   };
   T ahead[Run];
   const auto fetch = [&](Int start) {
-    each_sample(start, [&](int k, int, bool exists, Segment its, Int position) {
+    each_sample(start, [&](int k, bool exists, Segment its, Int position) {
       ahead[k] = exists ? read(its.outer, position, its.inner) : T{};
     });
   };
@@ -135,7 +147,7 @@ INLINE void scan_rows(const ScanJob<typename F::Wide, Int> job, const double* se
   fetch(first);
   for (Int start = first;; start += span) {
     const bool last = !Loops || end - start <= span;
-    each_sample(start, [&](int k, int place, bool, Segment, Int) { tile[place] = ahead[k]; });
+    EACH(k, Run) tile[place_of(k)] = ahead[k];
     __syncthreads();
     if (!last) fetch(start + span);
 
@@ -171,9 +183,11 @@ INLINE void scan_rows(const ScanJob<typename F::Wide, Int> job, const double* se
       return state;
     };
     if constexpr (Levels > 0) {
-      const F earlier = look_back<Levels>(after_warps(before, thread < 32 ? Team / 32 : 0), own.number, job.segments,
-                                          posts + sequence * 2 * (job.segments + Levels), powers + 38 * matrix);
-      if (thread == 0) *carried = own.number > 0 ? earlier : before;
+      if (thread < 32) {
+        const F earlier = look_back<Levels>(after_warps(before, Team / 32), own.number, job.segments,
+                                            posts + sequence * 2 * (job.segments + Levels), powers + 38 * matrix);
+        if (thread == 0) *carried = own.number > 0 ? earlier : before;
+      }
       __syncthreads();
       before = *carried;
     }
@@ -198,8 +212,8 @@ INLINE void scan_rows(const ScanJob<typename F::Wide, Int> job, const double* se
     if (Loops && member == Team - 1) *carried = filter;
     __syncthreads();
     if (!Loops || job.writes) {
-      each_sample(start, [&](int, int place, bool exists, Segment its, Int position) {
-        if (exists) write(its.outer, position, its.inner, tile[place]);
+      each_sample(start, [&](int k, bool exists, Segment its, Int position) {
+        if (exists) write(its.outer, position, its.inner, tile[place_of(k)]);
       });
     }
     if (last) break;

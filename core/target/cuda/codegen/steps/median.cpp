@@ -14,6 +14,7 @@ constexpr int median_threads = 256;
 constexpr auto median_kernel = R"(#include "median.cuh"
 
 extern "C" __global__ void median(const {0}* values, {0}* results, i64 count, const i64* layout, i64 cells) {{
+  await_earlier_kernels();
   box_medians<{1}>(values, results, count, layout, [&](const {0}* first, const i64* offsets) {{ return {2}; }});
 }}
 )";

@@ -7,13 +7,14 @@
 namespace wavefuse::core {
 namespace {
 
-constexpr int pack_threads = 256;
+constexpr int pack_threads = 256;  // as in the device header
 constexpr int pack_run = 8;
 
 constexpr auto places_kernel = R"(#include "pack.cuh"
 
 extern "C" __global__ void
 find_places(int pass, const {0}* keep, i64 length, i64* starts, i64 tiles, i64* count, i64* places) {{
+  await_earlier_kernels();
   if (pass == 1) return find_starts(starts, tiles, count);
   pack_tile<{1}>(keep, length, starts, pass == 0 ? nullptr : places);
 }}
@@ -22,6 +23,7 @@ find_places(int pass, const {0}* keep, i64 length, i64* starts, i64 tiles, i64* 
 constexpr auto rows_kernel = R"(#include "pack.cuh"
 
 extern "C" __global__ void pack_{1}(const {0}* from, {0}* to, i64 width, const i64* places, const i64* count) {{
+  await_earlier_kernels();
   copy_rows(from, to, width, places, *count);
 }}
 )";

@@ -25,6 +25,7 @@ constexpr auto carry_kernel = R"(#include "scan.cuh"
 using F = {};
 extern "C" __global__ void __launch_bounds__(scan_threads)
 carry(F::Wide* states, F::Wide* groups, const double* decay, i64 count, i64 sequences, i64 up) {{
+  await_earlier_kernels();
   carry_states<F>(states, groups, decay, count, sequences, up != 0);
 }}
 )";
@@ -32,6 +33,7 @@ carry(F::Wide* states, F::Wide* groups, const double* decay, i64 count, i64 sequ
 constexpr auto clear_kernel = R"(#include "look_back.cuh"
 
 extern "C" __global__ void clear(i64* words, i64 count) {
+  await_earlier_kernels();
   if (const i64 i = i64(blockIdx.x) * blockDim.x + threadIdx.x; i < count) words[i] = not_posted;
 }
 )";
@@ -149,7 +151,8 @@ class ScanGenerator {
   std::string filter_type() const {
     const auto is_tame = [](double entry) { return std::abs(entry) < 1e100; };
     const bool overflows = !std::ranges::all_of(decay_over(2 * position_.extent + 64 * run_).rounded(), is_tame);
-    return fmt::format("Filter<{}, {}, {}, {}>", type_name(step_.dtype), scan_.sections.size(), order_, overflows);
+    return fmt::format("Filter<{}, {}, {}, {}, {}>", type_name(step_.dtype), scan_.sections.size(), order_, overflows,
+                       order_ == 1 && scan_.sections[0][3] == -1);
   }
 
   // Its powers from 0 to 31.

@@ -15,6 +15,7 @@ constexpr auto scatter_kernels = R"(#include "scatter.cuh"
 extern "C" __global__ void
 scatter(int pass, const {0}* values, const {1}* bins, {0}* output, i64 count, u64* limbs, unsigned* exponents,
         i64 slots, int copies, int limb_bits) {{
+  await_earlier_kernels();
   const Totals totals{{limbs, exponents, exponents + slots, slots, copies, limb_bits}};
   if (pass == 0) clear_totals<{3}>(totals);
   if (pass == 1) find_exponents<{2}>(values, bins, count, totals);

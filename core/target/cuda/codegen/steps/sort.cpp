@@ -16,6 +16,7 @@ constexpr auto sort_kernels = R"(#include "sort.cuh"
 
 extern "C" __global__ void __launch_bounds__({1})
 sort(int pass, const {0}* from, {0}* to, i64 rows, i64 length, int bits, i64 tiles) {{
+  await_earlier_kernels();
   extern __shared__ double2 shared[];
   const Sorter<{0}, {1}, {2}> sorter{{{{}}, reinterpret_cast<Keys<{0}>::Key*>(shared)}};
   if (pass == 0) sorter.sort_runs(from, to, rows, length, bits, tiles);
@@ -27,6 +28,7 @@ constexpr auto radix_kernel = R"(#include "radix.cuh"
 
 extern "C" __global__ void __launch_bounds__(256, {4})
 {3}(const {0}* from, {0}* to, i64 length, i64 span, i64 spans, {1}* counts) {{
+  await_earlier_kernels();
   extern __shared__ double2 shared[];
   using Pass = RadixPass<{0}, {1}, {2}, {6}>;
   const Pass pass{{*reinterpret_cast<Pass::Memory*>(shared), length, span, spans, counts}};
@@ -44,13 +46,15 @@ Argument keys_after(const OperationStep& step, int pass, int last_pass) {
 GeneratedStep sort_by_bytes(const Plan& plan, const OperationStep& step) {
   constexpr std::int64_t digits = 256;
   constexpr std::int64_t warps = digits / 32;
-  constexpr std::int64_t tile = digits * keys_per_thread;
   const DType dtype = plan.buffers[step.outputs[0].buffer].dtype;
   const auto bytes = static_cast<int>(size_of(dtype));
+  // A larger tile stores longer runs of each digit.
+  const std::int64_t own = 128 / bytes;
+  const std::int64_t tile = digits * own;
   const std::int64_t length = step.inputs[0].sizes.back();
   const std::int64_t rows = element_count(step.inputs[0].sizes) / length;
   // Every block is resident at once.
-  const int resident = bytes > 4 ? 2 : 4;
+  constexpr int resident = 2;
   const std::int64_t span = tile * ceil_div(rows * ceil_div(length, tile), resident * plan.target.processors);
   const std::int64_t spans = ceil_div(length, span);
   const std::int64_t count_bytes = length + tile < std::int64_t{1} << 31 ? 4 : 8;
@@ -60,8 +64,8 @@ GeneratedStep sort_by_bytes(const Plan& plan, const OperationStep& step) {
   for (int pass = 0; pass < bytes; pass++) {
     const auto launch = [&](const char* entry, const char* arguments, std::int64_t blocks) {
       result.launches.push_back(
-          {fmt::format(radix_kernel, type_name(dtype), count_bytes > 4 ? "i64" : "int", keys_per_thread, entry,
-                       resident, arguments, pass),
+          {fmt::format(radix_kernel, type_name(dtype), count_bytes > 4 ? "i64" : "int", own, entry, resident, arguments,
+                       pass),
            entry,
            blocks,
            digits,
