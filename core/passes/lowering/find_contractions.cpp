@@ -11,8 +11,8 @@
 namespace wavefuse::core {
 namespace {
 
-constexpr std::int64_t longest_sum = 4096;    // that one accumulator keeps within the bound on error
-constexpr std::int64_t shortest_share = 256;  // of a long sum, that is worth a block of its own
+constexpr std::int64_t longest_sum = 4096;   // that one accumulator keeps within the bound on error
+constexpr std::int64_t shortest_share = 64;  // of a long sum, that is worth a block of its own
 
 // The product's axes, by which factors vary along them.
 struct Groups {

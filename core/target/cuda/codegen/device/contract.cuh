@@ -1,160 +1,70 @@
 // Batched matrix products: write(batch, m, n, the sum over k of a(batch, m, k) * b(batch, n, k)).
-// A block takes a tile of the result, and a warp a part of that, laid out as the tensor cores want it: in pieces of 16
-// by 8, of which a thread holds two neighbouring columns in two rows that are 8 apart.
+// A block takes a tile of the result, and a warp a part of that.
 #pragma once
 
 #include "prefetch.cuh"
-#include "product.cuh"
+#include "tensor_cores.cuh"
 
 extern __shared__ double2 shared[];
 
-// `Depth` terms of `Rows` rows of one factor, on their way through registers to shared memory. They lie there as they
-// do in the source, padded so that a warp's reads fall in different banks.
+// A block's threads over `Lines` lines of `Line` places. A thread keeps to one place in a line, so that what depends on
+// that is computed once.
+template <int Lines, int Line, int Threads>
+struct Lanes {
+  static_assert(Line <= Threads);
+  static constexpr int together = Threads / Line, trips = (Lines + together - 1) / together;
+
+  INLINE static int place() { return threadIdx.x % Line; }
+  INLINE static int line(int trip) { return trip * together + threadIdx.x / Line; }
+  INLINE static bool is_used() { return Threads % Line == 0 || threadIdx.x < together * Line; }
+  INLINE static bool has(int trip) { return (trip + 1) * together <= Lines || line(trip) < Lines; }
+};
+
+// `Depth` terms of `Rows` rows of one factor, on their way through registers to shared memory. Lanes follow the source.
+// Where that runs along the rows, a thread takes four terms at a time.
 template <class T, class Read, int Rows, int Depth, int Threads, bool AlongTerms>
 struct Factor {
-  static constexpr int line = AlongTerms ? Depth : Rows;
-  static constexpr int pitch = line + (AlongTerms || sizeof(T) > 4 ? 4 : 8);
-  static constexpr int size = Rows * Depth / line * pitch;
-  static constexpr int trips = (Rows * Depth + Threads - 1) / Threads;
-  typename Read::Raw held[trips];
-
-  INLINE static int place(int row, int term) { return AlongTerms ? row * pitch + term : term * pitch + row; }
-
-  template <class Use>
-  INLINE static void each(Use use) {
-    EACH(trip, trips) {
-      const unsigned i = trip * Threads + threadIdx.x;
-      const int major = Threads % line == 0 ? trip * (Threads / line) + threadIdx.x / line : i / line;
-      const int minor = Threads % line == 0 ? threadIdx.x % line : i % line;
-      if (Rows * Depth % Threads == 0 || i < Rows * Depth)
-        use(trip, AlongTerms ? major : minor, AlongTerms ? minor : major);
-    }
-  }
+  static constexpr int group = AlongTerms ? 1 : 4;
+  using Own = Lanes<AlongTerms ? Rows : Depth / group, AlongTerms ? Depth : Rows, Threads>;
+  typename Read::Raw held[Own::trips][group];
 
   // Only a tile at an edge pays for the test.
   template <class Int, class Use>
   INLINE static void each_within(Int rows, Int terms, Use use) {
+    const auto each = [&](auto exists) {
+      EACH(trip, Own::trips) if (Own::is_used() && Own::has(trip)) {
+        use(trip, AlongTerms ? Own::line(trip) : Own::place(), AlongTerms ? Own::place() : group * Own::line(trip),
+            exists);
+      }
+    };
     if (Rows <= rows && Depth <= terms) {
-      each([&](int trip, int row, int term) { use(trip, row, term, true); });
+      each([](int, int) { return true; });
+    } else if (!AlongTerms && Depth <= terms) {
+      each([&](int row, int) { return row < rows; });
     } else {
-      each([&](int trip, int row, int term) { use(trip, row, term, row < rows && term < terms); });
+      each([&](int row, int term) { return row < rows && term < terms; });
     }
   }
 
   template <class Int>
   INLINE void fetch(Read read, Int batch, Int first_row, Int rows, Int first_term, Int terms) {
-    each_within(rows - first_row, terms - first_term, [&](int trip, int row, int term, bool exists) {
-      if (exists) held[trip] = read.start(batch, first_row + row, first_term + term);
+    each_within(rows - first_row, terms - first_term, [&](int trip, int row, int term, auto exists) {
+      EACH(i, group)
+      if (exists(row, term + i)) held[trip][i] = read.start(batch, first_row + row, first_term + term + i);
     });
   }
-  template <class Int>
-  INLINE void store(T* tile, Read read, Int batch, Int first_row, Int rows, Int first_term, Int terms) const {
-    each_within(rows - first_row, terms - first_term, [&](int trip, int row, int term, bool exists) {
-      tile[place(row, term)] = exists ? read.finish(held[trip], batch, first_row + row, first_term + term) : T{};
+  template <class Tile, class Int>
+  INLINE void store(Tile& tile, Read read, Int batch, Int first_row, Int rows, Int first_term, Int terms) const {
+    each_within(rows - first_row, terms - first_term, [&](int trip, int row, int term, auto exists) {
+      T values[group];
+      EACH(i, group) {
+        values[i] =
+            exists(row, term + i) ? read.finish(held[trip][i], batch, first_row + row, first_term + term + i) : T{};
+      }
+      tile.put(row, term, values);
     });
   }
 };
-
-#if __CUDA_ARCH__ >= 800
-// A tensor core keeps 11 bits of a float, so each is split in two, and three of the four products are summed.
-// With the two small ones in bfloat16 it is a sixth faster, but its error of 7e-7 leaves no room for another stage.
-template <int Count>
-struct Split {
-  unsigned high[Count], low[Count];
-
-  INLINE void set(int i, float x) {
-    high[i] = (__float_as_uint(x) + 0x1000) & 0xffffe000;
-    low[i] = __float_as_uint(x - __uint_as_float(high[i]));
-  }
-  INLINE Split operator-() const {
-    Split negated;
-    EACH(i, Count) negated.high[i] = high[i] ^ 0x80000000, negated.low[i] = low[i] ^ 0x80000000;
-    return negated;
-  }
-};
-
-template <class T, int Count>
-struct Fragment {
-  Split<Count> re, im;
-  INLINE void set(int i, float x) { re.set(i, x); }
-  INLINE void set(int i, c32 x) { re.set(i, x.re), im.set(i, x.im); }
-};
-
-INLINE void multiply_add(float (&sum)[4], const unsigned (&a)[4], const unsigned (&b)[2]) {
-  asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
-      "%3};"
-      : "+f"(sum[0]), "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3])
-      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
-}
-INLINE void add_small(float (&sum)[4], const Split<4>& a, const Split<2>& b) {
-  multiply_add(sum, a.low, b.high);
-  multiply_add(sum, a.high, b.low);
-}
-
-// A tensor core's sums round toward zero, which would add up over a long row. So each starts from zero, takes the small
-// products first, and joins the total by an ordinary addition.
-template <class A, class B, class Sum>
-INLINE void add_piece(Sum (&sums)[4], const Fragment<A, 4>& a, const Fragment<B, 2>& b) {
-  constexpr bool complex_a = sizeof(A) == 8, complex_b = sizeof(B) == 8;
-  float re[4] = {}, im[4] = {};
-  const auto each_product = [&](auto add) {
-    add(re, a.re, b.re);
-    if constexpr (complex_b) add(im, a.re, b.im);
-    if constexpr (complex_a && complex_b) add(re, a.im, -b.im);
-    if constexpr (complex_a) add(im, a.im, b.re);
-  };
-  each_product([](auto& sum, const auto& x, const auto& y) { add_small(sum, x, y); });
-  each_product([](auto& sum, const auto& x, const auto& y) { multiply_add(sum, x.high, y.high); });
-  EACH(i, 4) {
-    if constexpr (complex_a || complex_b) {
-      sums[i] = sums[i] + c32{re[i], im[i]};
-    } else {
-      sums[i] += re[i];
-    }
-  }
-}
-
-INLINE void multiply_add(double (&sum)[4], const double (&a)[4], const double (&b)[2]) {
-#if __CUDA_ARCH__ >= 900
-  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-      : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
-      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
-#else
-  EACH(r, 4) {
-    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-        : "+d"(sum[r % 2 * 2]), "+d"(sum[r % 2 * 2 + 1])
-        : "d"(a[r]), "d"(b[r / 2]));
-  }
-#endif
-}
-
-// Doubles need no splitting, and their sums round to the nearest.
-template <int Count>
-struct Fragment<double, Count> {
-  double re[Count];
-  INLINE void set(int i, double x) { re[i] = x; }
-};
-template <int Count>
-struct Fragment<c64, Count> {
-  double re[Count], im[Count];
-  INLINE void set(int i, c64 x) { re[i] = x.re, im[i] = x.im; }
-};
-
-INLINE void add_piece(double (&sums)[4], const Fragment<double, 4>& a, const Fragment<double, 2>& b) {
-  multiply_add(sums, a.re, b.re);
-}
-template <class A, class B>
-INLINE void add_piece(c64 (&sums)[4], const Fragment<A, 4>& a, const Fragment<B, 2>& b) {
-  constexpr bool complex_a = sizeof(A) == 16, complex_b = sizeof(B) == 16;
-  double re[4], im[4];
-  EACH(i, 4) re[i] = sums[i].re, im[i] = sums[i].im;
-  multiply_add(re, a.re, b.re);
-  if constexpr (complex_b) multiply_add(im, a.re, b.im);
-  if constexpr (complex_a && complex_b) multiply_add(re, a.im, {-b.im[0], -b.im[1]});
-  if constexpr (complex_a) multiply_add(im, a.im, b.re);
-  EACH(i, 4) sums[i] = {re[i], im[i]};
-}
-#endif
 
 template <class T>
 INLINE bool is_nan(T x) {
@@ -163,27 +73,6 @@ INLINE bool is_nan(T x) {
 template <class T>
 INLINE bool is_nan(Complex<T> x) {
   return x.re != x.re || x.im != x.im;
-}
-
-// Adds eight terms to a warp's part. `a` and `b` give a term of one of the part's rows.
-template <int Down, int Across, class Sum, class A, class B>
-INLINE void add_terms(Sum (&sums)[Down][Across][4], A a, B b) {
-  const int group = threadIdx.x % 32 / 4, member = threadIdx.x % 4;
-#if __CUDA_ARCH__ >= 800
-  Fragment<decltype(a(0, 0)), 4> rows[Down];
-  EACH(i, Down) EACH(r, 4) rows[i].set(r, a(16 * i + group + r % 2 * 8, member + r / 2 * 4));
-  EACH(j, Across) {
-    Fragment<decltype(b(0, 0)), 2> columns;
-    EACH(r, 2) columns.set(r, b(8 * j + group, member + 4 * r));
-    EACH(i, Down) add_piece(sums[i][j], rows[i], columns);
-  }
-#else
-  EACH(i, Down) EACH(j, Across) EACH(r, 4) {
-    Sum part{};
-    EACH(k, 8) add_product(part, a(16 * i + group + r / 2 * 8, k), b(8 * j + 2 * member + r % 2, k));
-    sums[i][j][r] = sums[i][j][r] + part;
-  }
-#endif
 }
 
 // The warps of a block, and the pieces of a warp, along m and n.
@@ -201,10 +90,13 @@ INLINE void contract(Int rows, Int columns, Int terms, ReadA a, ReadB b, Write w
   using A = decltype(a(0, 0, 0));
   using B = decltype(b(0, 0, 0));
   using Sum = Product<A, B>;
+  __builtin_assume(threadIdx.x < Tile::threads);
   Factor<A, ReadA, Tile::rows, Tile::depth, Tile::threads, AlongA> left;
   Factor<B, ReadB, Tile::columns, Tile::depth, Tile::threads, AlongB> right;
-  A* const lefts = reinterpret_cast<A*>(shared);
-  B* const rights = reinterpret_cast<B*>(lefts + 2 * left.size);
+  struct Side {
+    FactorTile<A, Tile::rows, Tile::depth, AlongA, Single && has_tensor_cores> left;
+    FactorTile<B, Tile::columns, Tile::depth, AlongB, Single && has_tensor_cores> right;
+  };
 
   // Neighbouring blocks share the larger factor's rows, which then come from the cache.
   const unsigned down = (rows + Tile::rows - 1) / Tile::rows, across = (columns + Tile::columns - 1) / Tile::columns;
@@ -222,39 +114,45 @@ INLINE void contract(Int rows, Int columns, Int terms, ReadA a, ReadB b, Write w
     right.fetch(b, batch, first_column, columns, first, terms);
   };
   fetch(0);
-  int side = 0;
-  _Pragma("unroll 1") for (Int first = 0; first < terms; first += Tile::depth, side ^= 1) {
-    A* const left_tile = lefts + side * left.size;
-    B* const right_tile = rights + side * right.size;
-    left.store(left_tile, a, batch, top, rows, first, terms);
-    right.store(right_tile, b, batch, first_column, columns, first, terms);
+  const bool has_results = top + warp_top < rows && first_column + warp_left < columns;
+  int turn = 0;
+  _Pragma("unroll 1") for (Int first = 0; first < terms; first += Tile::depth, turn ^= 1) {
+    Side& side = reinterpret_cast<Side*>(shared)[turn];
+    left.store(side.left, a, batch, top, rows, first, terms);
+    right.store(side.right, b, batch, first_column, columns, first, terms);
     __syncthreads();
     if (first + Tile::depth < terms) fetch(first + Tile::depth);
-    EACH(step, Tile::depth / 8) {
-      add_terms(
-          sums, [&](int row, int k) { return left_tile[left.place(warp_top + row, 8 * step + k)]; },
-          [&](int row, int k) { return right_tile[right.place(warp_left + row, 8 * step + k)]; });
-    }
+    if (has_results) EACH(step, Tile::depth / 8) add_terms(sums, side.left, side.right, warp_top, warp_left, 8 * step);
   }
 
   constexpr int line = AlongN ? Tile::columns : Tile::rows, pitch = line + (AlongN ? 1 : 4);
-  Sum* const staged = reinterpret_cast<Sum*>(shared);
+  const auto staged = [](int row, int column) -> Sum& {
+    return reinterpret_cast<Sum*>(shared)[AlongN ? row * pitch + column : column * pitch + row];
+  };
+  const auto row_of = [&](int i, int r) { return warp_top + 16 * i + int(threadIdx.x % 32 / 4) + r / 2 * 8; };
+  const auto column_of = [&](int j, int r) { return warp_left + 8 * j + int(threadIdx.x % 4) * 2 + r % 2; };
   __syncthreads();
+  Sum all{};
   EACH(i, Tile::down) EACH(j, Tile::across) EACH(r, 4) {
-    const int row = warp_top + 16 * i + threadIdx.x % 32 / 4 + r / 2 * 8;
-    const int column = warp_left + 8 * j + threadIdx.x % 4 * 2 + r % 2;
-    staged[AlongN ? row * pitch + column : column * pitch + row] = sums[i][j][r];
+    staged(row_of(i, r), column_of(j, r)) = sums[i][j][r];
+    all = all + sums[i][j][r];
+  }
+  // Splitting an infinite factor gives NaN, where the sum may only be infinite.
+  _Pragma("unroll 1") for (int own = 0; Single && is_nan(all) && own < Tile::down * Tile::across * 4; own++) {
+    const int row = row_of(own / 4 / Tile::across, own % 4), column = column_of(own / 4 % Tile::across, own % 4);
+    if (top + row >= rows || first_column + column >= columns || !is_nan(staged(row, column))) continue;
+    Sum sum{};
+    _Pragma("unroll 1") for (Int k = 0; k < terms; k++)
+        add_product(sum, a(batch, top + row, k), b(batch, first_column + column, k));
+    staged(row, column) = sum;
   }
   __syncthreads();
-  _Pragma("unroll 4") for (unsigned i = threadIdx.x; i < Tile::rows * Tile::columns; i += Tile::threads) {
-    const Int row = top + Int(AlongN ? i / line : i % line), column = first_column + Int(AlongN ? i % line : i / line);
-    if (row >= rows || column >= columns) continue;
-    Sum sum = staged[i / line * pitch + i % line];
-    // Splitting an infinite factor gives NaN, where the sum may only be infinite.
-    if (Single && is_nan(sum)) {
-      sum = {};
-      _Pragma("unroll 1") for (Int k = 0; k < terms; k++) add_product(sum, a(batch, row, k), b(batch, column, k));
-    }
-    write(batch, row, column, sum);
+
+  using Own = Lanes<Tile::rows * Tile::columns / line, line, Tile::threads>;
+  if (!Own::is_used() || Own::place() >= (AlongN ? columns - first_column : rows - top)) return;
+  const Int lines = AlongN ? rows - top : columns - first_column;
+  _Pragma("unroll 8") for (int trip = 0; trip < Own::trips; trip++) {
+    const int row = AlongN ? Own::line(trip) : Own::place(), column = AlongN ? Own::place() : Own::line(trip);
+    if (Own::has(trip) && Own::line(trip) < lines) write(batch, top + row, first_column + column, staged(row, column));
   }
 }

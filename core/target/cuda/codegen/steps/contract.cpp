@@ -60,7 +60,8 @@ GeneratedStep generate_contract(const Plan& plan, const FusedStep& step) {
   const bool along_b = runs_along(plan, step.inputs[1], rank - 1, rank - 2);
   const bool along_n = runs_along(plan, step.sink, rank - 1, rank - 2);
   const auto factor_bytes = [&](std::size_t input, std::int64_t rows) {
-    return (rows + 8) * (depth + 4) * size_of(step.inputs[input].dtype());
+    const bool is_split = !is_double(step.dtype) && plan.target.arch >= 80;
+    return std::max((rows + 8) * (depth + 4), is_split ? 2 * rows * depth : 0) * size_of(step.inputs[input].dtype());
   };
   const std::int64_t shared = std::max(2 * (factor_bytes(0, down.length) + factor_bytes(1, across.length)),
                                        (down.length + (along_n ? 0 : 4)) * (across.length + 1) * sum_bytes);
