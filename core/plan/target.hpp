@@ -72,6 +72,7 @@ struct Target {
   // The independent sums that keep it busy are these, and so many for each processor.
   std::int64_t reduction_lanes = 0;
   std::int64_t reduction_lanes_per_processor = 0;
+  std::int64_t lanes_of_a_column = 1;   // that can share a sum across rows, and still read whole cache lines
   bool repeats_steps_on_tiles = false;  // see Tiles
   bool stores_from_registers = false;   // a sink that reads a transform in its own order saves an exchange
   std::int64_t most_terms_in_line = 0;  // of a reduction that is quicker written out

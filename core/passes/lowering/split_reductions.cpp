@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ir/ops/fft.hpp"
 #include "ir/ops/materialize.hpp"
 #include "ir/ops/reduce.hpp"
 #include "passes/passes.hpp"
@@ -30,22 +31,23 @@ NodeId in_groups(Builder& builder, NodeId x, ReduceOp op, std::int64_t level) {
   return builder.frame(x, 1, best + terms % best, best);
 }
 
-// Reduces the middle axis of [outer, terms, inner].
-NodeId reduce_in_levels(Builder& builder, NodeId x, ReduceOp op, const Target& target) {
+// Reduces the middle axis of [outer, terms, inner]. After a transform, one block sums a group's rows in turn.
+NodeId reduce_in_levels(Builder& builder, NodeId x, ReduceOp op, bool follows_transform, const Target& target) {
   const Sizes sizes = sizes_of(builder[x].shape);
   const std::int64_t terms = sizes[1];
   const std::int64_t lanes = target.reduction_lanes + target.processors * target.reduction_lanes_per_processor;
   const std::int64_t column = std::clamp(ceil_div(element_count(sizes), lanes), shortest_column, longest_column);
   const bool stored = builder[x].as<op::Materialize>() != nullptr;
-  const std::int64_t level = sizes[2] < 8 ? longest_row : stored ? 1024 : column * 1;
+  const std::int64_t of_columns = stored ? 1024 : column * (follows_transform ? 1 : target.lanes_of_a_column);
+  const std::int64_t level = sizes[2] == 1 ? longest_row : sizes[2] < 8 ? longest_row / 4 : of_columns;
   if (terms <= 2 * level) return builder.reduce(x, op, {1});
 
   x = builder.reshape(builder.reduce(in_groups(builder, x, op, level), op, {2}), {sizes[0], -1, sizes[2]});
-  return reduce_in_levels(builder, materialize(builder, x, "a long reduction is done in levels"), op, target);
+  return reduce_in_levels(builder, materialize(builder, x, "a long reduction is done in levels"), op, false, target);
 }
 
 // One run of adjacent axes at a time, from the last. A long axis goes alone, so that it can fuse with its transform.
-NodeId split_reduction(Builder& builder, const Node& node, const Target& target) {
+NodeId split_reduction(Builder& builder, const Node& node, bool follows_transform, const Target& target) {
   const auto& reduce = *node.as<op::Reduce>();
   NodeId x = node.args[0];
   for (Axes left = reduce.axes; !left.empty();) {
@@ -59,7 +61,7 @@ NodeId split_reduction(Builder& builder, const Node& node, const Target& target)
     if (terms == 1) continue;
     const std::int64_t inner = element_count(Sizes(sizes.begin() + last + 1, sizes.end()));
     x = builder.reshape(x, {element_count(sizes) / inner, terms, inner});
-    x = builder.reshape(reduce_in_levels(builder, x, reduce.op, target), shape_of(sizes));
+    x = builder.reshape(reduce_in_levels(builder, x, reduce.op, follows_transform, target), shape_of(sizes));
   }
   return x;
 }
@@ -68,8 +70,15 @@ NodeId split_reduction(Builder& builder, const Node& node, const Target& target)
 
 Graph split_reductions(const Graph& graph, const Target& target) {
   if (!has<op::Reduce>(graph)) return graph;
-  return rewrite(graph, [&](Builder& builder, Node node, NodeId) {
-    return node.as<op::Reduce>() != nullptr ? split_reduction(builder, node, target) : builder.add(std::move(node));
+  std::vector<bool> follows_transform;
+  for (const Node& node : graph.nodes) {
+    const bool in_line = node.as<op::Materialize>() == nullptr && !is_opaque(node);
+    const auto follows = [&](NodeId arg) { return follows_transform[arg]; };
+    follows_transform.push_back(node.as<op::Fft>() != nullptr || (in_line && std::ranges::any_of(node.args, follows)));
+  }
+  return rewrite(graph, [&](Builder& builder, Node node, NodeId id) {
+    if (node.as<op::Reduce>() == nullptr) return builder.add(std::move(node));
+    return split_reduction(builder, node, follows_transform[id], target);
   });
 }
 

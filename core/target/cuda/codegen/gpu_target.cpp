@@ -48,6 +48,7 @@ Target gpu_target(int arch, int multiprocessors, std::int64_t shared_bytes, std:
                           .off_chip_factor = 2.5,
                           .step_share = 0.28},
           .reduction_lanes_per_processor = 8192,
+          .lanes_of_a_column = 8,
           .repeats_steps_on_tiles = true,
           .stores_from_registers = true,
           .most_terms_in_line = 8,

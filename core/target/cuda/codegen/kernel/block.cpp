@@ -18,11 +18,17 @@ std::int64_t floor_power(std::int64_t n) {
 std::int64_t round_up(std::int64_t n, std::int64_t unit) { return ceil_div(n, unit) * unit; }
 std::int64_t element_bytes(const Phase& phase) { return size_of(phase.program[phase.value].dtype); }
 
+// How many threads each result can have before the device is full.
+std::int64_t spare_lanes(const Plan& plan, const Kernel& kernel, const Phase& phase) {
+  return std::int64_t{2048} * plan.target.processors / (point_count(kernel.batch) * point_count(phase.axes));
+}
+
 // Lanes share a result only if its terms are closer together in memory than two results' terms are.
 std::int64_t adjacent_lanes(const Plan& plan, const Kernel& kernel, const Phase& phase) {
   const Variables& over = std::get<Reduction>(phase.work).over;
   const std::int64_t terms = point_count(over);
-  const std::int64_t useful = floor_power(std::max(std::min<std::int64_t>(terms / 4, 32), terms / 16));
+  const std::int64_t useful = floor_power(
+      std::max(std::min(terms / 4, std::max<std::int64_t>(spare_lanes(plan, kernel, phase) / 4, 32)), terms / 16));
   const std::optional<Access> load = main_load(plan, phase.program);
   if (!load) return useful;
   Variables others = phase.axes;
@@ -31,6 +37,17 @@ std::int64_t adjacent_lanes(const Plan& plan, const Kernel& kernel, const Phase&
   if (!other) return useful;
   const double ratio = distance(load->offset, *other) / distance(load->offset, over.back());
   return floor_power(static_cast<std::int64_t>(std::min(static_cast<double>(useful), ratio)));
+}
+
+// Lanes that share the terms of results that lie side by side.
+std::int64_t lanes_for_columns(const Plan& plan, const Kernel& kernel, const Phase& phase) {
+  const Variables& over = std::get<Reduction>(phase.work).over;
+  const std::optional<Access> load = main_load(plan, phase.program);
+  // A block's results take a cache line, or a whole row if that is less.
+  const double line =
+      load ? std::min(distance(load->offset, over.back()), 128.0 / static_cast<double>(load->element_bytes)) : 1;
+  const std::int64_t most = plain_threads / floor_power(2 * static_cast<std::int64_t>(line) - 1);
+  return floor_power(std::min({2 * spare_lanes(plan, kernel, phase), most, point_count(over) / 8}));
 }
 
 void form_teams(const Plan& plan, Block& block) {
@@ -91,9 +108,7 @@ int rows_without_transforms(const Plan& plan, const Kernel& kernel) {
   const Phase& first = kernel.phases.front();
   const std::int64_t terms = point_count(std::get<Reduction>(first.work).over);
   const std::int64_t adjacent = adjacent_lanes(plan, kernel, first);
-  // With few results, the lanes that they leave idle share the terms.
-  const bool few = point_count(kernel.batch) < std::int64_t{plain_threads} * 4 * plan.target.processors;
-  const std::int64_t lanes = adjacent > 1 ? adjacent : few && terms >= 64 ? 16 : 1;
+  const std::int64_t lanes = adjacent > 1 ? adjacent : lanes_for_columns(plan, kernel, first);
   const std::int64_t results =
       plain_threads / std::min<std::int64_t>(lanes, plain_threads) * (terms / lanes <= 8 ? 4 : 1);
   const std::int64_t stores = plain_threads * 32 / point_count(kernel.sink.axes);
@@ -198,6 +213,9 @@ void shape_transforms(const Plan& plan, Block& block, int radix, std::int64_t el
   if (block.resident == 2 && !block.updates.empty() && data <= 64) block.resident = std::min(blocks_with(16), 3);
   // More registers beat more blocks, as long as three are left to hide each other's loads.
   if (block.resident >= 4) block.resident = block.resident * 3 / 4;
+  // Blocks that sum many rows run long, and a few left over would take as long again.
+  const std::int64_t each = ceil_div(ceil_div(point_count(block.kernel.batch), block.rows), plan.target.processors);
+  if (block.kernel.accumulation && block.resident >= 3 && each == block.resident + 1) block.resident++;
 }
 
 }  // namespace
