@@ -9,6 +9,7 @@
 #include "ir/ops/result.hpp"
 #include "ir/ops/state.hpp"
 #include "ir/ops/views/reshape.hpp"
+#include "ir/ops/views/transpose.hpp"
 
 namespace wavefuse::core {
 
@@ -86,8 +87,16 @@ std::vector<bool> find_constants(const Graph& graph) {
   return constant;
 }
 
+bool keeps_order(const Graph& graph, const Node& node) {
+  const auto* transpose = node.as<op::Transpose>();
+  if (transpose == nullptr) return node.as<op::Reshape>() != nullptr;
+  Axes moved = transpose->order;
+  std::erase_if(moved, [&](int axis) { return graph[node.args[0]].shape[axis] == 1; });
+  return std::ranges::is_sorted(moved);
+}
+
 NodeId behind_reshapes(const Graph& graph, NodeId x) {
-  while (graph[x].as<op::Reshape>() != nullptr) x = graph[x].args[0];
+  while (keeps_order(graph, graph[x])) x = graph[x].args[0];
   return x;
 }
 

@@ -37,6 +37,8 @@ inline bool is_opaque(const Node& node) {
 inline bool carries_state(const Node& node) { return node.op->resumes(node); }
 inline bool is_phase(const Node& node) { return node.role() == Role::phase; }
 inline bool is_view(const Node& node) { return node.role() == Role::view || node.role() == Role::join; }
+// A reshape, or a transposition that moves no element.
+bool keeps_order(const Graph& graph, const Node& node);
 NodeId behind_reshapes(const Graph& graph, NodeId x);
 
 template <class Op>

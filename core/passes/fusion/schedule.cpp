@@ -5,7 +5,6 @@
 #include "ir/ops/library_fft.hpp"
 #include "ir/ops/materialize.hpp"
 #include "ir/ops/result.hpp"
-#include "ir/ops/views/reshape.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
 
@@ -83,7 +82,7 @@ class Scheduler {
     const auto* written = graph_[id].as<op::Materialize>();
     if (written == nullptr || written->pitch != 0 || written->copy == op::Materialize::Copy::always) return false;
     NodeId source = graph_[id].args[0];
-    while (!storage_of(source) && graph_[source].as<op::Reshape>() != nullptr) source = graph_[source].args[0];
+    while (!storage_of(source) && keeps_order(graph_, graph_[source])) source = graph_[source].args[0];
     const std::optional<Storage> storage = storage_of(source);
     if (!storage || storage->strides != dense_strides(sizes_of(graph_[source].shape))) return false;
     if (const auto slot = output_slot(id)) {
