@@ -35,9 +35,15 @@ std::int64_t columns_for(std::int64_t length, std::int64_t element, const Target
   const std::int64_t longest = budget.most / budget.segment;
   const double passes = std::ceil(std::log2(static_cast<double>(length)) / std::log2(static_cast<double>(longest)));
   const double equal = std::pow(static_cast<double>(points), 1 / std::max(passes, 2.0));
-  std::int64_t columns = std::min<std::int64_t>(std::llround(1.0 * equal), longest / 2);
-  while (points % columns != 0) columns--;
-  return columns >= fewest ? columns : 0;
+  // Rows of whole cache lines are worth passes that differ more.
+  const auto cost = [&](std::int64_t columns) {
+    return std::abs(std::log2(static_cast<double>(columns) / equal / 1.0)) + (columns % fewest == 0 ? 0 : 1);
+  };
+  std::int64_t best = 0;
+  for (std::int64_t columns = fewest; columns <= longest / 2; columns++) {
+    if (points % columns == 0 && (best == 0 || cost(columns) < cost(best))) best = columns;
+  }
+  return best;
 }
 
 // The real transforms and the maps after them that nothing but this inverse needs. None if there is no such transform.
@@ -139,7 +145,7 @@ class Folding {
 }  // namespace
 
 Graph fold_real_filters(const Graph& graph, const Target& target, Transforms choice) {
-  if (choice == Transforms::library || !target.transforms.largest_radix || !has<op::Fft>(graph) || !true) return graph;
+  if (choice == Transforms::library || !target.transforms.largest_radix || !has<op::Fft>(graph)) return graph;
   const std::vector<std::vector<NodeId>> users = find_users(graph);
   std::map<NodeId, std::pair<std::int64_t, std::int64_t>> folded;  // their points and columns
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
