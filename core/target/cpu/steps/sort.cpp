@@ -7,19 +7,24 @@ namespace wavefuse::core::cpu {
 namespace {
 
 template <class T>
-void sort_row(const T* values, T* result, Key<T>* work, std::int64_t length) {
-  for (std::int64_t i = 0; i < length; ++i) work[i] = key_of(values[i]);
-  const Key<T>* sorted = sort_keys(work, work + length, length);
-  for (std::int64_t i = 0; i < length; ++i) result[i] = value_of_key<T>(sorted[i]);
+void sort_rows(const T* values, T* result, Key<T>* work, std::int64_t count, std::int64_t length) {
+  for (std::int64_t i = 0; i < count; ++i) work[i] = key_of(values[i]);
+  const Key<T>* sorted = work + count;
+  if (length > few_keys) sorted = sort_keys(work, work + count, count);
+  for (std::int64_t at = 0; length <= few_keys && at < count; at += length)
+    sort_few_keys(work + at, work + count + at, length);
+  for (std::int64_t i = 0; i < count; ++i) result[i] = value_of_key<T>(sorted[i]);
 }
 
 template <class T>
 StepRunner sort_runner_of(const OperationStep& step) {
   const std::int64_t length = step.inputs[0].sizes.back();
-  const Shares rows(element_count(step.inputs[0].sizes) / length, length, 2 * length * std::int64_t{sizeof(T)});
-  return rows.runner([=, sort = widest<sort_row<T>>()](Run& run, std::int64_t row, void* work) {
-    sort(data_of<T>(run, step.inputs[0]) + row * length, data_of<T>(run, step.outputs[0]) + row * length,
-         static_cast<Key<T>*>(work), length);
+  const std::int64_t count = element_count(step.inputs[0].sizes);
+  const std::int64_t each = length > few_keys ? length : 1024 / length * length;  // short rows go together
+  const Shares parts(ceil_div(count, each), each, 2 * each * std::int64_t{sizeof(T)});
+  return parts.runner([=, sort = widest<sort_rows<T>>()](Run& run, std::int64_t part, void* work) {
+    sort(data_of<T>(run, step.inputs[0]) + part * each, data_of<T>(run, step.outputs[0]) + part * each,
+         static_cast<Key<T>*>(work), std::min(each, count - part * each), length);
   });
 }
 
