@@ -180,10 +180,12 @@ class Lowering {
   void add(TileWork& work, Nest nest, BufferId buffer) {
     nest.buffer = buffer;
     const std::vector<BufferId> read = buffers_read({kernel_});
-    nest.streams =
-        buffer >= 0 && buffers_[buffer].bytes() >= uncached_bytes && std::count(read.begin(), read.end(), buffer) == 0;
+    // Stores that pass the cache by keep a tile in it. A plain map has none, and gains more from overlapping its loads.
+    nest.streams = !kernel_.phases.empty() && buffer >= 0 && buffers_[buffer].bytes() >= uncached_bytes &&
+                   std::count(read.begin(), read.end(), buffer) == 0;
     nest.serial = &work == &result_.body;
     simplify_loops(nest.axes, indices_of(nest), next_id_);
+    store_in_pairs(nest);
     work.emplace_back(std::move(nest));
   }
 

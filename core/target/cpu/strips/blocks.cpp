@@ -47,14 +47,35 @@ void fill_rows(const Move& move) {
   }
 }
 
+// The compiler has vector forms for each of the two steps, but not for both at once.
+template <std::int64_t Size>
+void copy_alternate_backwards(const Move& move) {
+  constexpr int piece = 256;
+  std::array<std::byte, piece * Size> forwards;
+  for (std::int64_t row = 0; row < move.rows; ++row) {
+    for (std::int64_t done = 0; done < move.columns; done += piece) {
+      const auto count = static_cast<int>(std::min<std::int64_t>(piece, move.columns - done));
+      const std::byte* lowest = move.from + (row * move.from_strides.row - 2 * (done + count - 1)) * Size;
+      copy_rows<Size, 1, 2>({forwards.data(), {}, lowest, {}, 1, count});
+      copy_rows<Size, 1, -1>(
+          {move.to + (row * move.to_strides.row + done) * Size, {}, &forwards[(count - 1) * Size], {}, 1, count});
+    }
+  }
+}
+
 template <std::int64_t Size>
 void copy(Move move) {
   Strides& to = move.to_strides;
   Strides& from = move.from_strides;
   if (to.column == 1 && from.column == 0) return fill_rows<Size>(move);
+  if (to.column == 1 && from.column == 1 && move.rows == 1 && move.columns * Size >= 1024) {
+    std::memmove(move.to, move.from, move.columns * Size);
+    return;
+  }
   if (to.column == 1 && from.column == 1) return copy_rows<Size, 1, 1>(move);
   if (to.column == 1 && from.column == 2) return copy_rows<Size, 1, 2>(move);
   if (to.column == 1 && from.column == -1) return copy_rows<Size, 1, -1>(move);
+  if (to.column == 1 && from.column == -2) return copy_alternate_backwards<Size>(move);
   // The inner loop takes the shorter steps, so that a cache line is finished before others can evict it.
   if (move.rows >= 8 && std::abs(to.row) + std::abs(from.row) < std::abs(to.column) + std::abs(from.column)) {
     std::swap(to.row, to.column);

@@ -98,7 +98,7 @@ void loop(void* out, const void* a, [[maybe_unused]] const void* b, [[maybe_unus
 
 template <class A, class B = void, class C = void, class Function>
 ElementLoop over(Function /*function*/) {
-  return fastest<loop<Function, A, B, C>>();
+  return widest<loop<Function, A, B, C>>();
 }
 
 template <class A, class Function>

@@ -32,10 +32,22 @@ Gates::Gates(const Nest& nest, const IndexContext& context) : gates_(nest.progra
       use_all(operands_of(nest.program[value]), gates_[value]);
       continue;
     }
-    choices_.push_back({{select->index, context}, select->count, gates_[value]});
+    choices_.push_back(
+        {{select->index, context}, select->count, gates_[value], depends_on(select->index, context.shape.column)});
     use(select->inside, 2 * static_cast<int>(choices_.size()) - 1);
     use(select->outside, 2 * static_cast<int>(choices_.size()));
   }
+}
+
+int Gates::columns_alike(const Frame& frame, Block strip) const {
+  std::int64_t columns = strip.columns;
+  for (const Choice& choice : choices_) {
+    const std::optional<Linear> linear = choice.by_columns ? choice.index.whole(frame, strip) : std::nullopt;
+    if (!linear || (strip.rows > 1 && linear->strides.row != 0)) continue;
+    const Range inside = columns_within(linear->first, linear->strides.column, choice.count, strip);
+    if (!inside.empty()) columns = std::min(columns, inside.begin > 0 ? inside.begin : inside.end);
+  }
+  return static_cast<int>(columns);
 }
 
 Gates::Open Gates::open_in(const Frame& frame, Block strip) const {

@@ -2,6 +2,7 @@
 // then left out.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "target/cpu/strips/nest.hpp"
@@ -20,6 +21,9 @@ class Gates {
   // The bit of the gate behind which all uses of a value lie.
   Open gate_of(ValueId value) const { return always << gates_[value]; }
   Open open_in(const Frame& frame, Block strip) const;
+  bool change_along_rows() const { return std::ranges::any_of(choices_, &Choice::by_columns); }
+  // How many of the strip's columns come before the first at which a choice changes.
+  int columns_alike(const Frame& frame, Block strip) const;
 
  private:
   // Choice i has the gates 2 i + 1, for its inside, and 2 i + 2.
@@ -27,6 +31,7 @@ class Gates {
     StripIndex index;
     std::int64_t count;
     int gate;  // that it lies behind itself
+    bool by_columns;
   };
 
   std::vector<Choice> choices_;

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "ir/functions.hpp"
+#include "plan/program_builder.hpp"
+
 namespace wavefuse::core::cpu {
 namespace {
 
@@ -79,6 +82,27 @@ void simplify_loops(Variables& variables, const std::vector<Index*>& indices, in
   for (std::size_t at = 1; at < variables.size();) {
     if (!join(variables, at, indices, next_id)) ++at;
   }
+}
+
+void store_in_pairs(Nest& nest) {
+  if (nest.fold || nest.axes.empty() || nest.axes.back().extent != 2 || nest.stores.size() != 1) return;
+  const Variable side = nest.axes.back();
+  const auto [offset, value] = nest.stores.front();
+  const DType dtype = nest.program[value].dtype;
+  const Index first = substitute(offset, side, 0);
+  const auto tells_apart = [&](const Guard& guard) { return depends_on(guard.index, side) || !is_static(guard.index); };
+  if (is_complex(dtype) || is_integer(dtype) || offset != first + side || first % 2 != Index(0) || !is_static(first) ||
+      std::ranges::any_of(nest.guards, tells_apart)) {
+    return;
+  }
+  ProgramBuilder builder;
+  std::vector<ValueId> parts;
+  for (const int which : {0, 1})
+    parts.push_back(
+        builder.copy(nest.program, value, [&](const Index& index) { return substitute(index, side, which); }));
+  nest.stores = {{first / 2, builder.add({code::Apply{ScalarOp::complex, parts}, complex_type(dtype)})}};
+  nest.program = builder.program();
+  nest.axes.pop_back();
 }
 
 double linear_run(const Index& index, Variable variable, const std::vector<bool>& varying_values) {

@@ -38,6 +38,9 @@ std::vector<Index*> indices_of(Nest& nest);
 // New variables take their numbers from `next_id`.
 void simplify_loops(Variables& variables, const std::vector<Index*>& indices, int& next_id);
 
+// If the last axis picks one of two real neighbours, stores both at once, as a complex value.
+void store_in_pairs(Nest& nest);
+
 // How many steps of the variable the index typically takes between two bends. It is infinite for a linear one.
 double linear_run(const Index& index, Variable variable, const std::vector<bool>& varying_values);
 

@@ -16,7 +16,8 @@ Variables NestRunner::variables_of(const Nest& nest, const Tiling& tiling) {
 NestRunner::NestRunner(const Nest& nest, const Tiling& tiling)
     : shape_(choose_strip_shape(nest, variables_of(nest, tiling))),
       program_(nest, variables_of(nest, tiling), shape_),
-      streams_(nest.streams) {
+      streams_(nest.streams),
+      cuts_strips_(shape_.rows * shape_.columns >= usual_strip && program_.gates().change_along_rows()) {
   for (const Variable variable : variables_of(nest, tiling)) {
     Loop& loop = loops_.emplace_back(Loop{variable});
     if (variable == shape_.row) loop.stride = shape_.rows;
@@ -33,8 +34,19 @@ void NestRunner::run(Frame& frame) const {
   if (streams_) finish_streaming();
 }
 
+// A strip that holds the edge of a join would compute and copy both sides throughout.
+void NestRunner::run_in_parts(Frame& frame, Block strip) const {
+  std::int64_t& column = frame.at[shape_.column.id];
+  const std::int64_t first = column;
+  for (Block part = strip; strip.columns > 0; column += part.columns, strip.columns -= part.columns) {
+    part.columns = program_.gates().columns_alike(frame, strip);
+    program_.run(frame, part);
+  }
+  column = first;
+}
+
 void NestRunner::run_from(std::size_t depth, Frame& frame, Block strip) const {
-  if (depth == loops_.size()) return program_.run(frame, strip);
+  if (depth == loops_.size()) return cuts_strips_ ? run_in_parts(frame, strip) : program_.run(frame, strip);
   const auto& [variable, stride, tiled] = loops_[depth];
   std::int64_t end = variable.extent;
   if (tiled) end = std::min(end, tiled->extent - frame.at[tiled->number.id] * variable.extent);

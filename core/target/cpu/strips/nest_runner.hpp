@@ -21,11 +21,13 @@ class NestRunner {
   };
 
   static Variables variables_of(const Nest& nest, const Tiling& tiling);
+  void run_in_parts(Frame& frame, Block strip) const;
   void run_from(std::size_t depth, Frame& frame, Block strip) const;
 
   StripShape shape_;
   StripProgram program_;
   bool streams_;
+  bool cuts_strips_;
   std::vector<Loop> loops_;
 };
 

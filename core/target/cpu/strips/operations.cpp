@@ -18,16 +18,6 @@ std::int64_t place_of(const Block& block, const Block& strip) {
   return std::int64_t{block.first_row} * strip.columns + block.first_column;
 }
 
-// Those in which 0 <= first + step * column < count.
-Range columns_within(std::int64_t first, std::int64_t step, std::int64_t count, const Block& block) {
-  if (step < 0) return columns_within(count - 1 - first, -step, count, block);
-  const auto reaching = [&](std::int64_t value) -> std::int64_t {
-    if (first >= value) return 0;
-    return first + step * (block.columns - 1) < value ? block.columns : ceil_div(value - first, step);
-  };
-  return {reaching(0), reaching(count)};
-}
-
 }  // namespace
 
 Operation scalar_operation(std::complex<double> value, DType dtype) {

@@ -10,9 +10,11 @@
 
 namespace wavefuse::core::cpu {
 
-// The usual size keeps a long program's registers in the first-level cache. A short program has hardly any.
+// The usual size keeps a long program's registers in the first-level cache. A short program has hardly any, and
+// one that only moves values has none.
 inline constexpr int usual_strip = 512;
-inline constexpr int strip_capacity = 2048;
+inline constexpr int long_strip = 2048;
+inline constexpr int strip_capacity = 8192;
 
 // The variables that a strip's rows and columns run over. One that a nest lacks has an id of -1.
 struct StripShape {

@@ -55,7 +55,7 @@ void positions_of(const Atom* atom, const std::byte* values, int count, std::int
 auto position_reader(const Atom& atom, DType dtype) {
   return with_part(dtype, [&]<class T>(T) {
     const bool narrow = std::in_range<std::int32_t>(atom.low) && std::in_range<std::int32_t>(atom.high);
-    return narrow ? fastest<positions_of<T, std::int32_t>>() : positions_of<T, std::int64_t>;
+    return narrow ? widest<positions_of<T, std::int32_t>>() : positions_of<T, std::int64_t>;
   });
 }
 
@@ -74,6 +74,15 @@ void divide(std::int64_t* values, int count, std::int64_t divisor, bool want_quo
 }
 
 }  // namespace
+
+Range columns_within(std::int64_t first, std::int64_t step, std::int64_t count, const Block& block) {
+  if (step < 0) return columns_within(count - 1 - first, -step, count, block);
+  const auto reaching = [&](std::int64_t value) -> std::int64_t {
+    if (first >= value) return 0;
+    return first + step * (block.columns - 1) < value ? block.columns : ceil_div(value - first, step);
+  };
+  return {reaching(0), reaching(count)};
+}
 
 StripIndex::StripIndex(const Index& index, const IndexContext& context)
     : constant_(index.constant()), scattered_(linear_run(index, context.shape.column, context.varying) < 8) {
@@ -151,6 +160,13 @@ Holds StripIndex::lies_below(std::int64_t count, const Frame& frame, Block strip
 void StripIndex::evaluate(const Frame& frame, Block strip, std::int64_t* out) const {
   if (!scattered_) {
     return for_each_piece(frame, strip, [&](Block block, Linear linear) { fill(linear, block, strip.columns, out); });
+  }
+  // As in a look-up.
+  if (bends_.size() == 1 && bends_[0].coefficient == 1 && strides_.row == 0 && strides_.column == 0) {
+    bends_[0].evaluate(frame, strip, out);
+    const std::int64_t start = linear_part(frame);
+    for (int i = 0, count = start != 0 ? strip.count() : 0; i < count; ++i) out[i] += start;
+    return;
   }
   fill({linear_part(frame), strides_}, strip, strip.columns, out);
   Offsets part;

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/links.hpp"
 #include "target/cpu/strips/blocks.hpp"
 #include "target/cpu/strips/strip.hpp"
 
@@ -25,6 +26,9 @@ struct Linear {
     return (block.columns == 1 || strides.column == 1) && (block.rows == 1 || strides.row == block.columns);
   }
 };
+
+// Those in which 0 <= first + step * column < count.
+Range columns_within(std::int64_t first, std::int64_t step, std::int64_t count, const Block& block);
 
 enum class Holds : std::uint8_t { nowhere, in_part, everywhere };
 

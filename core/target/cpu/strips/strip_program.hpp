@@ -20,6 +20,7 @@ class StripProgram {
   // Computes the values that no loop changes.
   void prepare(Frame& frame, Block largest) const;
   void run(Frame& frame, Block strip) const;
+  const Gates& gates() const { return gates_; }
 
  private:
   class Compiler;

@@ -87,7 +87,7 @@ StripShape choose_strip_shape(const Nest& nest, const Variables& loops) {
   // Loads and selections mostly hand on values where they lie, and so fill no registers.
   const auto computed =
       std::ranges::count_if(nest.program, [](const Instruction& each) { return each.as<code::Apply>() != nullptr; });
-  const int capacity = nest.program.size() <= 5 || computed <= 1 ? strip_capacity : usual_strip;
+  const int capacity = nest.program.size() <= 5 || computed <= 1 ? long_strip : usual_strip;
   StripShape best;
   double least = std::numeric_limits<double>::infinity();
 
@@ -111,7 +111,11 @@ StripShape choose_strip_shape(const Nest& nest, const Variables& loops) {
     }
   };
   for (std::size_t column = loops.size(); column-- > 0;) {
-    consider(loops.size(), column, capacity);
+    const auto is_in_place = [&](const LoopAccess& access) {
+      return access.motions[column].run >= long_strip && std::abs(access.motions[column].stride) <= 1;
+    };
+    consider(loops.size(), column,
+             computed == 0 && std::ranges::all_of(accesses, is_in_place) ? strip_capacity : capacity);
     for (std::size_t row = loops.size(); row-- > 0;) {
       if (row == column) continue;
       for (const std::int64_t limit : {std::int64_t{256}, std::int64_t{32}, capacity / loops[row].extent}) {
