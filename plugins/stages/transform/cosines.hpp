@@ -14,8 +14,8 @@ class Cosines {
 
   Array cosine(Array x, int type) const {
     if (type == 1) return real(spectrum(join(x, reversed(part(x, 1, n_ - 2), axis_))));
-    if (type == 4) return n_ % 2 == 0 ? even_fourth(x) : odd_fourth(x);
-    return type == 2 ? second(x) : third(x);
+    if (type == 4) return n_ % 2 == 0 ? even_fourth(x, 1) : odd_fourth(x);
+    return type == 2 ? second(x, 1) : third(x, 1);
   }
 
   Array sine(Array x, int type) const {
@@ -23,8 +23,10 @@ class Cosines {
       const Array odd = join(pad(x, axis_, 1, 1), -reversed(x, axis_));
       return -imag(part(spectrum(odd), 1, n_));
     }
-    const auto alternating = [&](Array y) { return y * (1 - 2 * (index(y, axis_) % 2)); };
-    return type == 2 ? reversed(second(alternating(x)), axis_) : alternating(cosine(reversed(x, axis_), type));
+    if (type == 2) return reversed(second(x, -1), axis_);
+    x = reversed(x, axis_);
+    if (type == 3) return third(x, -1);
+    return n_ % 2 == 0 ? even_fourth(x, -1) : odd_fourth(x) * (1 - 2 * (index(x, axis_) % 2));
   }
 
  private:
@@ -46,30 +48,33 @@ class Cosines {
     return part(regroup(joined({column(a), column(b)}, axis_ + 1, Axis()), axis_, 2, {pairs * 2}), 0, n_);
   }
 
-  // Makhoul's order: the even samples, and then the odd ones backwards.
-  Array second(Array x) const {
-    const Array ordered = join(part(x, 0, (n_ + 1) / 2, 2), part(x, n_ / 2 * 2 - 1, n_ / 2, -2));
+  static Array with_sign(Array x, int sign) { return sign < 0 ? -x : x; }
+
+  // Makhoul's order: the even samples, and then the odd ones backwards. A sine transform turns the odd ones' `sign`,
+  // here of the samples and below of the results.
+  Array second(Array x, int sign) const {
+    const Array ordered = join(part(x, 0, (n_ + 1) / 2, 2), with_sign(part(x, n_ / 2 * 2 - 1, n_ / 2, -2), sign));
     const Array bins = turned(spectrum(ordered), 0, 2 * n_, 2);
     return join(real(bins), -imag(part(bins, (n_ - 1) / 2, (n_ - 1) / 2, -1)));
   }
 
-  Array third(Array x) const {
+  Array third(Array x, int sign) const {
     const Array mirrored = pad(part(x, n_ - 1, n_ / 2, -1), axis_, 1, 0);
     const Array bins = turned(complex(part(x, 0, n_ / 2 + 1), -plain(mirrored)), 0, -2 * n_);
     const Array ordered = irfft(bins, {axis_}, n_);
-    return interleaved(part(ordered, 0, (n_ + 1) / 2), part(ordered, n_ - 1, (n_ + 1) / 2, -1));
+    return interleaved(part(ordered, 0, (n_ + 1) / 2), with_sign(part(ordered, n_ - 1, (n_ + 1) / 2, -1), sign));
   }
 
-  Array even_fourth(Array x) const {
+  Array even_fourth(Array x, int sign) const {
     const Array pairs = complex(part(x, 0, n_ / 2, 2), part(x, n_ - 1, n_ / 2, -2));
     const Array bins = turned(spectrum(turned(pairs, 0.25, n_)), 0, n_, 2);
-    return interleaved(real(bins), -imag(reversed(bins, axis_)));
+    return interleaved(real(bins), with_sign(imag(reversed(bins, axis_)), -sign));
   }
 
   // The odd results of a second kind of twice the length.
   Array odd_fourth(Array x) const {
     const Array doubled = pad(x, axis_, 0, n_);
-    return part(Cosines(doubled, axis_).second(doubled), 1, n_, 2);
+    return part(Cosines(doubled, axis_).second(doubled, 1), 1, n_, 2);
   }
 
   int axis_;
