@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import wavefuse
-from peer_libraries import Array, CuPy, median_ms
+from peer_libraries import Array, CuPy, medians_ms
 
 HERE = Path(__file__).resolve().parent
 LENGTHS = 1000, 1024, 4096
@@ -55,7 +55,7 @@ def measure(cupy: CuPy, points: int) -> dict[str, float]:
     for call in calls:
         if not xp.linalg.norm(call() - expected) < 1e-6 * xp.linalg.norm(expected):
             raise SystemExit(f"a result of {points} points is wrong")
-        times.append(median_ms(call, cupy.wait))
+        times += medians_ms([(call, cupy.wait)])
     return {"wavefuse": times[0], "cuFFTDx": min(times[1:])}
 
 

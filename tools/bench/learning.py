@@ -17,7 +17,7 @@ from typing import Any
 import torch
 import wavefuse
 import wavefuse.torch
-from peer_libraries import Array, median_ms
+from peer_libraries import Array, medians_ms
 
 Function = Callable[..., Array]
 ours = wavefuse.stages
@@ -112,7 +112,7 @@ def measure(job: Job, device: str, share: int) -> dict[str, Any]:
     if not error < 1e-5:
         raise SystemExit(f"the gradients are off by {error:.2g}")
     wait = getattr(torch, device).synchronize
-    times = {name: median_ms(partial(gradients, way, inputs), lambda _: wait()) for name, way in ways.items()}
+    times = dict(zip(ways, medians_ms([(partial(gradients, way, inputs), lambda _: wait()) for way in ways.values()])))
     if device == "cuda":
         times |= {f"{name}_mib": peak_mib(partial(gradients, way, inputs)) for name, way in ways.items()}
         times["wavefuse_mib"] += own_mib

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import wavefuse
-from peer_libraries import Array, CuPy, Jax, PyTorch, median_ms
+from peer_libraries import Array, CuPy, Jax, PyTorch, Rival, medians_ms
 from workloads import NAMED, Workload, random_workload
 
 
@@ -63,11 +63,12 @@ def measure(workload: Workload, cupy: CuPy, peers: list[CuPy]) -> dict[str, Any]
     row: dict[str, Any] = {"error": error_of(cupy, result, reference)}
     own_bound = error_of(cupy, workload.ways(cupy)[0](*arrays), reference) if workload.loops else 0
     row["right"] = row["error"] <= max(bound_of(result), own_bound)
-    row["wavefuse"] = median_ms(partial(pipeline, *arrays), cupy.wait)
+    rivals: list[tuple[str, Rival]] = [("wavefuse", (partial(pipeline, *arrays), cupy.wait))]
     for peer in peers:
         theirs = [peer.take(x) for x in arrays]
-        if times := [median_ms(partial(peer.prepare(way), *theirs), peer.wait) for way in workload.ways(peer)]:
-            row[peer.name] = min(times)
+        rivals += [(peer.name, (partial(peer.prepare(way), *theirs), peer.wait)) for way in workload.ways(peer)]
+    for (name, _), time in zip(rivals, medians_ms([rival for _, rival in rivals])):
+        row[name] = min(time, row.get(name, time))
     row["ratio"] = min(row[peer.name] for peer in peers if peer.name in row) / row["wavefuse"]
     cupy.xp.get_default_memory_pool().free_all_blocks()
     return row

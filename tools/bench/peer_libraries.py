@@ -13,6 +13,7 @@ from typing import Any
 
 Array = Any
 Function = Callable[..., Array]
+Rival = tuple[Callable[[], Array], Callable[[Array], None]]  # a call, and how to wait for its result
 
 
 class CuPy:
@@ -104,16 +105,18 @@ class Jax(CuPy):
         return [by_transforms]
 
 
-def median_ms(call: Callable[[], Array], wait: Callable[[Array], None]) -> float:
-    """Of five bursts of queued calls, each of a few milliseconds."""
+def burst_ms(call: Callable[[], Array], wait: Callable[[Array], None], count: int) -> float:
+    start = time.perf_counter()
+    for _ in range(count):
+        result = call()
+    wait(result)
+    return 1000 * (time.perf_counter() - start) / count
 
-    def burst(count: int) -> float:
-        start = time.perf_counter()
-        for _ in range(count):
-            result = call()
-        wait(result)
-        return 1000 * (time.perf_counter() - start) / count
 
-    burst(3)
-    count = min(math.ceil(8 / burst(2)), 50)
-    return statistics.median(burst(count) for _ in range(5))
+def medians_ms(rivals: Sequence[Rival]) -> list[float]:
+    """Of five bursts of queued calls, each of a few milliseconds. The rivals take turns, as the host's speed wanders."""
+    for rival in rivals:
+        burst_ms(*rival, 3)
+    counts = [min(math.ceil(8 / burst_ms(*rival, 2)), 50) for rival in rivals]
+    turns = [[burst_ms(*rival, count) for rival, count in zip(rivals, counts)] for _ in range(5)]
+    return [statistics.median(times) for times in zip(*turns)]

@@ -24,7 +24,7 @@ from typing import Any
 
 import numpy as np
 import wavefuse
-from peer_libraries import Array, CuPy, median_ms
+from peer_libraries import Array, CuPy, medians_ms
 from stage_rows import ROWS, Peer, Row
 
 
@@ -63,7 +63,7 @@ def measure(row: Row, device: str, samples: int) -> dict[str, Any]:
     norm = peer.xp.linalg.norm
     error = float(norm(result - reference) / (norm(reference) or 1)) if result.shape == reference.shape else math.inf
     calls: list[Callable[[], Array]] = [partial(pipeline, *arrays), partial(row.call, peer, *arrays)]
-    ours, theirs = [median_ms(call, CuPy().wait) for call in calls] if device == "cuda" else processor_ms(calls)
+    ours, theirs = medians_ms([(call, CuPy().wait) for call in calls]) if device == "cuda" else processor_ms(calls)
     return {"wavefuse": ours, "peer": theirs, "ratio": theirs / ours, "error": error, "right": error <= 1e-6}
 
 
