@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "passes/split/fix_taps.hpp"
+
 namespace wavefuse::core {
 
 using InputKind = Chunk::Input::Kind;
@@ -15,12 +17,16 @@ std::shared_ptr<Worker::Program> Worker::program_for(const Chunk& chunk) {
   constexpr std::int64_t spare_bytes = 1 << 20;
   programs_.drop_older_if([](const std::shared_ptr<Program>& program) { return program->bytes > spare_bytes; });
 
-  if (const auto earlier = reuse != nullptr ? reuse->find(device, chunk.graph) : nullptr)
+  const Graph graph = fix_taps(chunk, [&](const Chunk::Input& input, std::vector<std::byte>& data) {
+    device.download(resident(input, 0), data, {});
+    device.synchronize({});
+  });
+  if (const auto earlier = reuse != nullptr ? reuse->find(device, graph) : nullptr)
     return programs_.add(chunk.signature, [&] { return earlier; });
 
   ExecuteOptions options = options_;
   options.in_place = chunk.share_slots();
-  Compiled compiled = compile(chunk.graph, device, options);
+  Compiled compiled = compile(graph, device, options);
   warn_of_transfers(compiled.plan, warn_);
   auto program = std::make_shared<Program>();
   program->needs_spare = options.in_place && !compiled.in_place;
@@ -33,7 +39,7 @@ std::shared_ptr<Worker::Program> Worker::program_for(const Chunk& chunk) {
     if (!compiled.plan.tiles) program->steps.push_back(stage_names(compiled.plan, step));
   }
   program->executable = std::move(compiled.executable);
-  if (reuse != nullptr && !options.in_place) reuse->add(device, chunk.graph, program);
+  if (reuse != nullptr && !options.in_place) reuse->add(device, graph, program);
   return programs_.add(chunk.signature, [&] { return program; });
 }
 
