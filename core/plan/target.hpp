@@ -80,6 +80,8 @@ struct Target {
   std::int64_t loop_points = 0;         // how many a kernel's rounds may add up to, before a run can be cancelled
   std::int64_t least_serial_rows = 0;   // a recurrence with fewer is quicker on the host
   StepSupport (*support)(const NodeView&) = nullptr;
+  // How many matrix products like this one it takes to keep it busy. Null means one.
+  std::int64_t (*products_at_once)(const NodeView&, const Target&) = nullptr;
 };
 
 }  // namespace wavefuse::core

@@ -6,6 +6,7 @@
 #define __shared__
 #define __forceinline__ inline
 #define __noinline__
+#define __align__(bytes)
 #define __launch_bounds__(...)
 #define __builtin_assume(condition) ((condition) ? void() : __builtin_trap())
 #define memcpy __builtin_memcpy

@@ -63,8 +63,9 @@ class Contraction {
 
     // A long sum is shared out, so that it is accurate and there are blocks enough.
     const std::int64_t terms = length_of(builder_[a], 2);
-    const std::int64_t wanted = target_.processors * target_.reduction_lanes_per_processor / 2 / count_of(whole);
-    const std::int64_t shares = std::max(ceil_div(terms, longest_sum), std::min(2 * wanted, terms / shortest_share));
+    const std::int64_t wanted =
+        target_.products_at_once != nullptr ? target_.products_at_once({builder_.graph(), whole}, target_) : 1;
+    const std::int64_t shares = std::max(ceil_div(terms, longest_sum), std::min(wanted, terms / shortest_share));
     NodeId x = 0;
     if (shares == 1) {
       x = builder_.add(whole);

@@ -53,7 +53,9 @@ std::string nvrtc_version() {
 }
 
 std::vector<std::string> compile_all(const std::vector<std::string>& sources, int arch) {
-  const std::vector<std::string> options{fmt::format("-arch=sm_{}", arch), "-std=c++17", "-default-device", "-w"};
+  const char* const own_instructions = arch == 90 ? "a" : "";  // see codegen/device/warp_groups.cuh
+  const std::vector<std::string> options{fmt::format("-arch=sm_{}{}", arch, own_instructions), "-std=c++17",
+                                         "-default-device", "-w"};
   // Asking NVRTC for its version would mean loading it, so the key has that of the runtime, which ships with it.
   int version = 0;
   cudaRuntimeGetVersion(&version);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <string>
 
+#include "target/cuda/codegen/product_tile.hpp"
 #include "target/cuda/codegen/step_code.hpp"
 
 namespace wavefuse::core {
@@ -48,7 +49,7 @@ Target gpu_target(int arch, int multiprocessors, std::int64_t shared_bytes, std:
                           .off_chip_factor = 2.5,
                           .step_share = 0.28},
           .reduction_lanes_per_processor = 8192,
-          .lanes_of_a_column = 8,
+          .lanes_of_a_column = 32,
           .repeats_steps_on_tiles = true,
           .stores_from_registers = true,
           .most_terms_in_line = 8,
@@ -56,11 +57,13 @@ Target gpu_target(int arch, int multiprocessors, std::int64_t shared_bytes, std:
           .loop_points = std::int64_t{1} << 34,
           // One thread takes about that many times as long for a sample as a CPU core does. It is an estimate.
           .least_serial_rows = 8,
-          .support = [](const NodeView& view) {
-            const StepCode* code = step_code_for(view.node.op);
-            if (code == nullptr || (code->suits != nullptr && !code->suits(view))) return StepSupport::none;
-            return code->fused != nullptr ? StepSupport::fused : StepSupport::on_buffers;
-          }};
+          .support =
+              [](const NodeView& view) {
+                const StepCode* code = step_code_for(view.node.op);
+                if (code == nullptr || (code->suits != nullptr && !code->suits(view))) return StepSupport::none;
+                return code->fused != nullptr ? StepSupport::fused : StepSupport::on_buffers;
+              },
+          .products_at_once = products_at_once};
 }
 
 Target typical_gpu(std::string_view arch) {

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "prefetch.cuh"
-#include "tensor_cores.cuh"
+#include "warp_groups.cuh"
 
-extern __shared__ double2 shared[];
+extern __shared__ __align__(1024) double2 shared[];
 
 // A block's threads over `Lines` lines of `Line` places. A thread keeps to one place in a line, so that what depends on
 // that is computed once.
@@ -66,18 +66,10 @@ struct Factor {
   }
 };
 
-template <class T>
-INLINE bool is_nan(T x) {
-  return x != x;
-}
-template <class T>
-INLINE bool is_nan(Complex<T> x) {
-  return x.re != x.re || x.im != x.im;
-}
-
 // The warps of a block, and the pieces of a warp, along m and n.
-template <int WarpsDown, int WarpsAcross, int Down, int Across, int Depth>
+template <int WarpsDown, int WarpsAcross, int Down, int Across, int Depth, bool ByGroups>
 struct ProductTile {
+  static constexpr bool by_groups = ByGroups && has_warp_groups, splits_left = !ByGroups;
   static constexpr int down = Down, across = Across, depth = Depth, warps_across = WarpsAcross;
   static constexpr int threads = 32 * WarpsDown * WarpsAcross, rows = WarpsDown * Down * 16,
                        columns = WarpsAcross * Across * 8;
@@ -85,8 +77,8 @@ struct ProductTile {
 
 // The flags say whether neighbours in memory differ in k, for a and b, and in n, for the result.
 template <class Tile, bool Single, bool AlongA, bool AlongB, bool AlongN, class Int, class ReadA, class ReadB,
-          class Write>
-INLINE void contract(Int rows, Int columns, Int terms, ReadA a, ReadB b, Write write) {
+          class Write, class Multiply>
+INLINE void contract(Int rows, Int columns, Int terms, ReadA a, ReadB b, Write write, Multiply multiply) {
   using A = decltype(a(0, 0, 0));
   using B = decltype(b(0, 0, 0));
   using Sum = Product<A, B>;
@@ -94,7 +86,7 @@ INLINE void contract(Int rows, Int columns, Int terms, ReadA a, ReadB b, Write w
   Factor<A, ReadA, Tile::rows, Tile::depth, Tile::threads, AlongA> left;
   Factor<B, ReadB, Tile::columns, Tile::depth, Tile::threads, AlongB> right;
   struct Side {
-    FactorTile<A, Tile::rows, Tile::depth, AlongA, Single && has_tensor_cores> left;
+    FactorTile<A, Tile::rows, Tile::depth, AlongA, Single && has_tensor_cores && Tile::splits_left> left;
     FactorTile<B, Tile::columns, Tile::depth, AlongB, Single && has_tensor_cores> right;
   };
 
@@ -110,19 +102,41 @@ INLINE void contract(Int rows, Int columns, Int terms, ReadA a, ReadB b, Write w
 
   Sum sums[Tile::down][Tile::across][4] = {};
   const auto fetch = [&](Int first) {
+    if (first >= terms) return;
     left.fetch(a, batch, top, rows, first, terms);
     right.fetch(b, batch, first_column, columns, first, terms);
   };
+  const auto side_of = [](Int first) -> Side& { return reinterpret_cast<Side*>(shared)[first / Tile::depth & 1]; };
+  const auto store = [&](Int first) {
+    left.store(side_of(first).left, a, batch, top, rows, first, terms);
+    right.store(side_of(first).right, b, batch, first_column, columns, first, terms);
+  };
+  __builtin_assume(terms > 0);
   fetch(0);
-  const bool has_results = top + warp_top < rows && first_column + warp_left < columns;
-  int turn = 0;
-  _Pragma("unroll 1") for (Int first = 0; first < terms; first += Tile::depth, turn ^= 1) {
-    Side& side = reinterpret_cast<Side*>(shared)[turn];
-    left.store(side.left, a, batch, top, rows, first, terms);
-    right.store(side.right, b, batch, first_column, columns, first, terms);
-    __syncthreads();
-    if (first + Tile::depth < terms) fetch(first + Tile::depth);
-    if (has_results) EACH(step, Tile::depth / 8) add_terms(sums, side.left, side.right, warp_top, warp_left, 8 * step);
+  if constexpr (Tile::by_groups) {
+    GroupProduct<Sum, Tile::across, Tile::depth> product;
+    const auto prepare = [&](Int first) {
+      store(first);
+      product.publish();
+      fetch(first + Tile::depth);
+    };
+    prepare(0);
+    _Pragma("unroll 1") for (Int first = 0; first < terms; first += Tile::depth) {
+      __syncthreads();
+      product.start(side_of(first).left, side_of(first).right, warp_top, multiply);
+      if (first + Tile::depth < terms) prepare(first + Tile::depth);
+      product.add_to(sums[0]);
+    }
+  } else {
+    const bool has_results = top + warp_top < rows && first_column + warp_left < columns;
+    _Pragma("unroll 1") for (Int first = 0; first < terms; first += Tile::depth) {
+      store(first);
+      __syncthreads();
+      fetch(first + Tile::depth);
+      const Side& side = side_of(first);
+      if (has_results)
+        EACH(step, Tile::depth / 8) add_terms(sums, side.left, side.right, warp_top, warp_left, 8 * step);
+    }
   }
 
   constexpr int line = AlongN ? Tile::columns : Tile::rows, pitch = line + (AlongN ? 1 : 4);

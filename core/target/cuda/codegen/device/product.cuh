@@ -20,6 +20,15 @@ INLINE void add_product(Complex<T>& sum, Complex<T> a, Complex<T> b) {
   sum = {sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re};
 }
 
+template <class T>
+INLINE bool is_nan(T x) {
+  return x != x;
+}
+template <class T>
+INLINE bool is_nan(Complex<T> x) {
+  return x.re != x.re || x.im != x.im;
+}
+
 template <class A, class B, bool = (sizeof(A) >= sizeof(B))>
 struct Larger {
   using Type = A;

@@ -45,6 +45,10 @@ template <int Count>
 struct Split {
   unsigned high[Count], low[Count];
 
+  INLINE void set(int i, float x) {
+    high[i] = (__float_as_uint(x) + 0x1000) & 0xffffe000;
+    low[i] = __float_as_uint(x - __uint_as_float(high[i]));
+  }
   INLINE Split operator-() const {
     Split negated;
     EACH(i, Count) negated.high[i] = high[i] ^ 0x80000000, negated.low[i] = low[i] ^ 0x80000000;
@@ -56,10 +60,10 @@ struct Split {
 template <class T, int Count>
 struct Fragment {
   Split<Count> parts[sizeof(T) / 4];
-};
 
-INLINE float part_of(float x, int) { return x; }
-INLINE float part_of(c32 x, int part) { return part == 0 ? x.re : x.im; }
+  INLINE void set(int i, float x) { parts[0].set(i, x); }
+  INLINE void set(int i, c32 x) { parts[0].set(i, x.re), parts[1].set(i, x.im); }
+};
 
 // Each value is split once, as it is stored. A row's groups of four terms change places, against bank conflicts.
 template <class T, int Rows, int Depth, bool AlongTerms>
@@ -67,7 +71,7 @@ struct FactorTile<T, Rows, Depth, AlongTerms, true> {
   using Value = T;
   static constexpr bool splits = true;
   static constexpr int parts = sizeof(T) / 4;
-  alignas(16) unsigned words[parts][2][Rows * Depth];
+  alignas(32 * Depth) unsigned words[parts][2][Rows * Depth];
 
   // It repeats every eight rows.
   INLINE static unsigned place(unsigned row, unsigned term) {
@@ -79,13 +83,11 @@ struct FactorTile<T, Rows, Depth, AlongTerms, true> {
     struct alignas(4 * Count) Group {
       unsigned words[Count];
     };
+    Fragment<T, Count> split;
+    EACH(i, Count) split.set(i, terms[i]);
     EACH(part, parts) {
       Group high, low;
-      EACH(i, Count) {
-        const float x = part_of(terms[i], part);
-        high.words[i] = (__float_as_uint(x) + 0x1000) & 0xffffe000;
-        low.words[i] = __float_as_uint(x - __uint_as_float(high.words[i]));
-      }
+      EACH(i, Count) high.words[i] = split.parts[part].high[i], low.words[i] = split.parts[part].low[i];
       *reinterpret_cast<Group*>(words[part][0] + place(row, term)) = high;
       *reinterpret_cast<Group*>(words[part][1] + place(row, term)) = low;
     }

@@ -1,84 +1,80 @@
 // See device/contract.cuh for the method.
 #include "ir/ops/contract.hpp"
 
+#include "target/cuda/codegen/product_tile.hpp"
 #include "target/cuda/codegen/step_code.hpp"
 #include "target/cuda/codegen/step_writer.hpp"
 
 namespace wavefuse::core {
 namespace {
 
-// How a block covers one axis of the result: so many warps, of so many pieces each.
-struct Cover {
-  std::int64_t warps;
-  std::int64_t pieces;
-  std::int64_t length;
-};
-
-// A wider tile wastes more at the end of the axis, and loads the other factor less often.
-Cover best_cover(std::int64_t count, std::int64_t piece, std::int64_t most_pieces, std::int64_t most_warps) {
-  const auto cost = [&](const Cover& cover) {
-    return ceil_div(count, cover.length) * (cover.length + 16 + 4 * cover.warps);
-  };
-  Cover best{1, 1, piece};
-  for (std::int64_t warps = 1; warps <= most_warps; warps++) {
-    for (std::int64_t pieces = 1; pieces <= most_pieces; pieces++) {
-      const Cover cover{warps, pieces, warps * pieces * piece};
-      if (cost(cover) < cost(best)) best = cover;
-    }
+// The instruction that device/warp_groups.cuh takes.
+void write_group_product(Source& source, std::int64_t columns) {
+  const std::int64_t sums = columns / 2;
+  std::string places;
+  std::string operands;
+  for (std::int64_t i = 0; i < sums; i++) {
+    places += fmt::format("{}%{}", i > 0 ? ", " : "", i);
+    operands += fmt::format("{}\"+f\"(d[{}])", i > 0 ? ", " : "", i);
   }
-  return best;
+  source.open("const auto multiply = [](auto& d, const auto& a, long long b, int keeps, auto sign)");
+  source.line(R"(asm volatile("{{ .reg .pred p; setp.ne.b32 p, %{}, 0; ")", sums + 5);
+  source.line(R"(  "wgmma.mma_async.sync.aligned.m64n{}k8.f32.tf32.tf32 {{{}}}, ")", columns, places);
+  source.line(R"(  "{{%{}, %{}, %{}, %{}}}, %{}, p, %{}, 1; }}")", sums, sums + 1, sums + 2, sums + 3, sums + 4,
+              sums + 6);
+  source.line("  : {}", operands);
+  source.line(R"(  : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "r"(keeps), "n"(decltype(sign)::value));)");
+  source.close(1, ";");
+}
+
+// Two pairs of tiles, which the sums then replace.
+std::int64_t shared_bytes(const MatrixProduct& product, const ProductTile& tile, bool along_n, const Target& target) {
+  const bool splits = !is_double(product.left) && target.arch >= 80;
+  const auto factor_bytes = [&](std::int64_t rows, DType dtype, bool is_split) {
+    const std::int64_t values = std::max((rows + 8) * (tile.depth + 4), is_split ? 2 * rows * tile.depth : 0);
+    return ceil_div(values * size_of(dtype), 32 * tile.depth) * 32 * tile.depth;
+  };
+  return std::max(2 * (factor_bytes(tile.down.length, product.left, splits && !tile.by_groups) +
+                       factor_bytes(tile.across.length, product.right, splits)),
+                  (tile.down.length + (along_n ? 0 : 4)) * (tile.across.length + 1) * product.sum_bytes());
 }
 
 GeneratedStep generate_contract(const Plan& plan, const FusedStep& step) {
   const Sizes sizes = sizes_of(step.sink.axes);
   const int rank = static_cast<int>(sizes.size());
   const Sizes batch_sizes(sizes.begin(), sizes.end() - 2);
-  const Variable batch{0, element_count(batch_sizes)};
-  const Variable row{1, sizes[rank - 2]};
-  const Variable column{2, sizes[rank - 1]};
-  const Variable term{3, step.inputs[0].axes.back().extent};
+  const MatrixProduct whole{element_count(batch_sizes),        sizes[rank - 2],        sizes[rank - 1],
+                            step.inputs[0].axes.back().extent, step.inputs[0].dtype(), step.inputs[1].dtype()};
+  const ProductTile tile = choose_tile(whole, plan.target);
+  const MatrixProduct product = tile.transposed ? whole.transposed() : whole;
+  const Variable batch{0, product.batch};
+  const Variable row{1, product.rows};
+  const Variable column{2, product.columns};
+  const Variable term{3, product.terms};
   const auto at = [&](Variable first, Variable second) {
     Indices all = unflatten(batch, batch_sizes);
     all.insert(all.end(), {first, second});
     return all;
   };
 
-  // A warp's sums take at most 64 registers.
-  const std::int64_t sum_bytes = size_of(step.dtype);
-  // A warp with twice the rows splits fewer factors for each product, which pays if such tiles still fill the device.
-  const bool is_large =
-      step.dtype == DType::float32 && row.extent > 96 && column.extent > 96 && term.extent >= 128 &&
-      batch.extent * ceil_div(row.extent, 128) * ceil_div(column.extent, 128) >= 4 * plan.target.processors;
-  const Cover down = best_cover(row.extent, 16, is_large ? 4 : 2, row.extent > 64 && row.extent <= 96 ? 3 : 2);
-  const Cover across = best_cover(column.extent, 8, sum_bytes > 8 ? 2 : 4, sum_bytes > 4 && down.warps > 1 ? 2 : 4);
-  // A short sum gains more from a third block on the multiprocessor than from deeper tiles.
-  const bool is_short = term.extent <= 256;
-  const std::int64_t depth = term.extent <= 8 || sum_bytes > 8 || (sum_bytes == 8 && is_short) ? 8 : 16;
-  const int threads = static_cast<int>(32 * down.warps * across.warps);
-
-  const bool along_a = runs_along(plan, step.inputs[0], rank - 1, rank - 2);
-  const bool along_b = runs_along(plan, step.inputs[1], rank - 1, rank - 2);
-  const bool along_n = runs_along(plan, step.sink, rank - 1, rank - 2);
-  const auto factor_bytes = [&](std::size_t input, std::int64_t rows) {
-    const bool is_split = !is_double(step.dtype) && plan.target.arch >= 80;
-    return std::max((rows + 8) * (depth + 4), is_split ? 2 * rows * depth : 0) * size_of(step.inputs[input].dtype());
-  };
-  const std::int64_t shared = std::max(2 * (factor_bytes(0, down.length) + factor_bytes(1, across.length)),
-                                       (down.length + (along_n ? 0 : 4)) * (across.length + 1) * sum_bytes);
+  const int left = tile.transposed ? 1 : 0;
+  const bool along_a = runs_along(plan, step.inputs[left], rank - 1, rank - 2);
+  const bool along_b = runs_along(plan, step.inputs[1 - left], rank - 1, rank - 2);
+  const bool along_n = runs_along(plan, step.sink, rank - 1 - left, rank - 2 + left);
 
   StepWriter out(plan, step, std::max({batch.extent, row.extent, column.extent, term.extent}));
-  out.prefetcher("a", 0, {batch, row, term}, at(row, term));
-  out.prefetcher("b", 1, {batch, column, term}, at(column, term));
-  out.writer("write", {batch, row, column}, at(row, column));
+  out.prefetcher("a", left, {batch, row, term}, at(row, term));
+  out.prefetcher("b", 1 - left, {batch, column, term}, at(column, term));
+  out.writer("write", {batch, row, column}, tile.transposed ? at(column, row) : at(row, column));
+  if (tile.by_groups) write_group_product(out.source(), tile.across.length);
   const std::string rows = out.number(row.extent);
   const std::string columns = out.number(column.extent);
-  out.source().line("contract<ProductTile<{}, {}, {}, {}, {}>, {}, {}, {}, {}>({}, {}, {}, a, b, write);", down.warps,
-                    across.warps, down.pieces, across.pieces, depth, !is_double(step.dtype), along_a, along_b, along_n,
-                    rows, columns, out.number(term.extent));
-  const std::int64_t blocks = batch.extent * ceil_div(row.extent, down.length) * ceil_div(column.extent, across.length);
-  const int usual_threads = sum_bytes == 4 && threads >= 128 ? 768 : is_short ? 384 : 256;  // on a multiprocessor
-  const int resident = std::clamp((is_large ? 512 : usual_threads) / threads, 1, 16);
-  return {{std::move(out).finish("contract.cuh", blocks, threads, resident, shared)}};
+  out.source().line("contract<ProductTile<{}, {}, {}, {}, {}, {}>, {}, {}, {}, {}>({}, {}, {}, a, b, write, {});",
+                    tile.down.warps, tile.across.warps, tile.down.pieces, tile.across.pieces, tile.depth,
+                    tile.by_groups, !is_double(step.dtype), along_a, along_b, along_n, rows, columns,
+                    out.number(term.extent), tile.by_groups ? "multiply" : "nullptr");
+  return {{std::move(out).finish("contract.cuh", count_blocks(whole, tile), static_cast<int>(tile.threads()),
+                                 static_cast<int>(tile.resident), shared_bytes(product, tile, along_n, plan.target))}};
 }
 
 // With fewer rows or columns, a plain reduction reads the large factor little more than once.
