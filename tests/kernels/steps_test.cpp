@@ -30,6 +30,8 @@ TEST_CASE("a broadcast multiply and a sum is one matrix product, in any layout")
                                             {{3, 83, 1, 41}, {3, 1, 29, 41}, 3, DType::float32, DType::float32},
                                             {{101, 13, 1}, {101, 1, 211}, 0, DType::float32, DType::complex64},
                                             {{1, 70, 75}, {53, 1, 75}, 2, DType::complex128, DType::float64},
+                                            {{2, 251, 1, 77}, {2, 1, 101, 77}, 3, DType::float32, DType::float32},
+                                            {{99, 55, 1}, {99, 1, 379}, 0, DType::complex64, DType::complex64},
                                             {{47, 1, 90}, {1, 65, 90}, 2, DType::complex64, DType::int16}}) {
     check_one_step(graph_of([&](Builder& b) {
                      const NodeId x = b.input(each.a_type, each.a);
@@ -83,6 +85,9 @@ TEST_CASE("a direct convolution is one step, with its crop and the maps around i
                                             {{5, 15, 27}, {301}, {2}, DType::complex64, 17, 19},
                                             {{67, 211}, {90}, {1}, DType::float32, 29, 15},
                                             {{70, 100}, {9}, {1}, DType::float64},
+                                            {{301, 41}, {461, 1}, {0}, DType::float32, 23, 7},
+                                            {{3, 57, 307}, {1, 91, 1}, {1}, DType::complex64, 2, 9},
+                                            {{2, 19, 13}, {1, 40, 1}, {1}, DType::float64, 6, 4},
                                             {{3001}, {130}, {0}, DType::float32, 13, 40}}) {
     check_one_step(graph_of([&](Builder& b) {
                      const NodeId signal = b.map(WF_MAP_CONJ, {b.input(each.dtype, each.signal)});
@@ -92,6 +97,21 @@ TEST_CASE("a direct convolution is one step, with its crop and the maps around i
                      return b.map(WF_MAP_ADD, {x, b.index(x, 0)});
                    }),
                    "convolve");
+  }
+}
+
+TEST_CASE("resampling down columns keeps an infinite sample to the results that it reaches") {
+  const Graph graph = graph_of([](Builder& b) {
+    const NodeId x = b.input(DType::float32, {40, 16});
+    return b.convolve(x, b.input(DType::float32, {9, 1}), {0}, 3, 2);
+  });
+  std::vector<Values> inputs{Values(640, 0), Values(9, 1)};
+  inputs[0][20 * 16 + 5] = INFINITY;
+  for (const std::unique_ptr<Device>& device : devices()) {
+    if (!device->info().target.gpu) continue;  // the CPU pads its phases with zeros, as SciPy does
+    const Values got = run(*device, graph, make_plan(graph, device->info().target), inputs).front();
+    for (int i = 0; i < std::ssize(got); i++)
+      CHECK(got[i].real() == (i % 16 == 5 && i / 16 >= 30 && i / 16 <= 34 ? INFINITY : 0));
   }
 }
 

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "ir/ops/contract.hpp"
 #include "ir/ops/median.hpp"
 #include "kernels/graphs.hpp"
 #include "target/cuda/codegen/generate.hpp"
@@ -16,6 +17,14 @@ TEST_CASE("generated kernels fit and compile on each architecture") {
                                   graph_of([](Builder& b) {
                                     const NodeId x = b.input(DType::float32, {9000});
                                     return b.scatter(b.scan(x, 0, {{1, 2, 1, 1, 0.4, 0.3}}), x, 7);
+                                  }),
+                                  graph_of([](Builder& b) {
+                                    const NodeId x = b.input(DType::complex64, {300, 128, 200});
+                                    return b.apply(op::Contract{}, {x, b.input(DType::float32, {300, 64, 200})});
+                                  }),
+                                  graph_of([](Builder& b) {
+                                    const NodeId x = b.input(DType::float32, {900, 40});
+                                    return b.convolve(x, b.input(DType::float32, {61, 1}), {0}, 3, 2);
                                   }),
                                   functions_graph(DType::float32),
                                   graph_of([](Builder& b) {

@@ -159,3 +159,46 @@ INLINE void resample_by_phases(Extent<Int> line, Int rows, Int up, Int down, Int
     if (at < line.end && exists(r)) write(row_of(r), at, sums[r]);
   }
 }
+
+// For an axis with others after it, and taps that they share. Lanes lie along `width` of those columns, and a thread
+// sums `Rows` results down its own, straight from the cache. Its group's taps are laid out by the `span` samples that
+// they read, with zeros where a result does not reach.
+template <int Rows, class Int, class Read, class Tap, class Write>
+INLINE void resample_columns(Extent<Int> line, Int columns, int width, Int up, Int down, Int taps, int span, Read read,
+                             Tap tap, Write write) {
+  using H = decltype(tap(0, 0));
+  struct alignas(16) Weights {
+    H of[Rows];
+  };
+  const int group = threadIdx.x / width, member = threadIdx.x % width;
+  // Groups lie in different banks.
+  Weights* const weights = reinterpret_cast<Weights*>(shared + group * (span * sizeof(Weights) / 16 + 1));
+  const Int first = line.first + (Int(blockIdx.x % unsigned(line.tiles)) * int(blockDim.x / width) + group) * Rows;
+  const Int column = Int(blockIdx.x / unsigned(line.tiles)) * width + member;
+  const Int origin = first * down / up - (taps - 1) / up;
+  const auto place_of_tap = [&](int row, int sample) { return (first + row) * down - (origin + sample) * up; };
+  _Pragma("unroll 4") for (unsigned i = member; i < span * Rows; i += width) {
+    const Int at = place_of_tap(i % Rows, i / Rows);
+    weights[i / Rows].of[i % Rows] = is_below(at, taps) ? tap(0, at) : H{};
+  }
+  __syncthreads();
+  if (column >= columns || first >= line.end) return;
+
+  const int begin = origin < 0 ? int(-origin) : 0,
+            end = line.samples - origin < span ? int(line.samples - origin) : span;
+  Product<decltype(read(0, 0)), H> sums[Rows] = {};
+  _Pragma("unroll 8") for (int sample = begin; sample < end; sample++) {
+    const auto x = read(column, origin + sample);
+    const Weights h = weights[sample];
+    EACH(r, Rows) add_product(sums[r], x, h.of[r]);
+  }
+  // A sample that is not finite must not spread through the zeros.
+  if (is_nan(sums[0] - sums[0])) {
+    EACH(r, Rows) sums[r] = {};
+    _Pragma("unroll 1") for (int sample = begin; sample < end; sample++) {
+      const auto x = read(column, origin + sample);
+      EACH(r, Rows) if (is_below(place_of_tap(r, sample), taps)) add_product(sums[r], x, weights[sample].of[r]);
+    }
+  }
+  EACH(r, Rows) if (first + r < line.end) write(column, first + r, sums[r]);
+}

@@ -26,7 +26,7 @@ struct Problem {
 
 // Which template runs it, and in what blocks.
 struct Method {
-  enum class Kind : std::uint8_t { slide, by_rounds, by_phases, across_rows } kind;
+  enum class Kind : std::uint8_t { slide, by_rounds, by_phases, across_rows, down_columns } kind;
   std::vector<Axes> dimensions;  // the template's, each some adjacent axes. The other axes are its batch
   int64_t threads = 0;
   int64_t each = 0;   // rows or rounds for a thread
@@ -109,6 +109,26 @@ std::optional<Method> resampling(const Problem& problem) {
   return method.each > 0 ? std::optional(method) : std::nullopt;
 }
 
+std::optional<Method> resampling_of_columns(const Problem& problem) {
+  const auto& [axes, up, down] = problem.op;
+  const int64_t terms = ceil_div(problem.taps[axes[0]], up);
+  if (axes.size() > 1 || element_count(problem.taps) > problem.taps[axes[0]] || terms > longest_sum)
+    return std::nullopt;
+  const int64_t results = problem.result[axes[0]];
+  const int64_t columns = element_count(problem.result) / results;
+  Method method{Method::Kind::down_columns, {axes}};
+  method.each = 8;
+  method.span = ceil_div((method.each - 1) * down, up) + terms;
+  const int64_t group_bytes = (method.span * method.each + 4) * size_of(problem.tap_type);
+  const int64_t groups =
+      std::min({ceil_div(results, method.each), std::max<int64_t>(256 / columns, 1), most_shared_bytes / group_bytes});
+  if (groups == 0) return std::nullopt;
+  method.width = columns <= 256 ? columns : ceil_div(columns, 32 * ceil_div(columns, 256)) * 32;
+  method.threads = groups * method.width;
+  method.shared_bytes = groups * group_bytes;
+  return method;
+}
+
 std::optional<Method> method_for(const Problem& problem) {
   Axes convolved = problem.op.axes;
   std::ranges::sort(convolved);
@@ -118,7 +138,8 @@ std::optional<Method> method_for(const Problem& problem) {
   std::iota(inner.begin(), inner.end(), convolved.back() + 1);
   // Lanes lie along the axes that follow, if those are long enough to fill a sector.
   if (count_along(problem.result, inner) >= 12) {
-    if (problem.op.up > 1 || problem.op.down > 1 || count_along(problem.taps, inner) > 1) return std::nullopt;
+    if (problem.op.up > 1 || problem.op.down > 1) return resampling_of_columns(problem);
+    if (count_along(problem.taps, inner) > 1) return std::nullopt;
     dimensions.push_back(inner);
   }
   return dimensions.size() == 1 ? resampling(problem) : sliding(problem, dimensions);
@@ -153,8 +174,12 @@ class ConvolutionWriter {
  private:
   int64_t reach() const {
     const int64_t resampled = (method_.width + method_.threads) * problem_.op.down * (method_.each + 1);
-    return std::max(
-        {element_count(problem_.result), element_count(problem_.signal), element_count(problem_.taps), resampled});
+    // Down columns, a result's position is multiplied before it is divided.
+    const int64_t stretched = method_.kind == Method::Kind::down_columns
+                                  ? count_along(problem_.result, problem_.op.axes) * problem_.op.down
+                                  : 0;
+    return std::max({element_count(problem_.result), element_count(problem_.signal), element_count(problem_.taps),
+                     resampled + stretched});
   }
 
   // The batch and each dimension as loops, and the indices that they give in an array of these sizes.
@@ -210,6 +235,12 @@ class ConvolutionWriter {
     if (kind == Method::Kind::by_rounds) {
       return fmt::format("resample_by_rounds<{}, {}, {}, {}, {}, {}>({}", up, down, width, taps(0), threads, each,
                          extent(dimensions[0], threads * each * width, width));
+    }
+    if (kind == Method::Kind::down_columns) {
+      const int64_t columns = std::exchange(blocks_, ceil_div(blocks_, width));
+      std::string arguments = extent(dimensions[0], threads / width * each);
+      for (const int64_t number : {columns, width, up, down, taps(0), span}) arguments += ", " + out_.number(number);
+      return fmt::format("resample_columns<{}>({}", each, arguments);
     }
     const bool across = kind == Method::Kind::across_rows;
     const int64_t rows = blocks_;
