@@ -39,7 +39,10 @@ NodeId reduce_in_levels(Builder& builder, NodeId x, ReduceOp op, bool follows_tr
   const std::int64_t column = std::clamp(ceil_div(element_count(sizes), lanes), shortest_column, longest_column);
   const bool stored = builder[x].as<op::Materialize>() != nullptr;
   const std::int64_t of_columns = stored ? 1024 : column * (follows_transform ? 1 : target.lanes_of_a_column);
-  const std::int64_t level = sizes[2] == 1 ? longest_row : sizes[2] < 8 ? longest_row / 4 : of_columns;
+  const std::int64_t level =
+      sizes[2] == 1  ? (terms > 2 * longest_row && size_of(builder[x].dtype) > 4 ? longest_row / 2 : longest_row)
+      : sizes[2] < 8 ? longest_row / 4
+                     : of_columns;
   if (terms <= 2 * level) return builder.reduce(x, op, {1});
 
   x = builder.reshape(builder.reduce(in_groups(builder, x, op, level), op, {2}), {sizes[0], -1, sizes[2]});
@@ -76,9 +79,21 @@ Graph split_reductions(const Graph& graph, const Target& target) {
     const auto follows = [&](NodeId arg) { return follows_transform[arg]; };
     follows_transform.push_back(node.as<op::Fft>() != nullptr || (in_line && std::ranges::any_of(node.args, follows)));
   }
+  std::vector<bool> is_spread(graph.nodes.size());  // over something larger, after some maps and views
+  for (auto id = static_cast<NodeId>(graph.nodes.size()); id-- > 0;) {
+    if (graph[id].role() != Role::map && !is_view(graph[id])) continue;
+    for (const NodeId arg : graph[id].args)
+      is_spread[arg] = is_spread[arg] || is_spread[id] || count_of(graph[id]) > count_of(graph[arg]);
+  }
   return rewrite(graph, [&](Builder& builder, Node node, NodeId id) {
     if (node.as<op::Reduce>() == nullptr) return builder.add(std::move(node));
-    return split_reduction(builder, node, follows_transform[id], target);
+    const NodeId x = split_reduction(builder, node, follows_transform[id], target);
+    // In the kernel that spreads it, the last level would leave only one row of the batch for each result.
+    const NodeId last = behind_reshapes(builder.graph(), x);
+    const bool has_levels = builder[last].as<op::Reduce>() != nullptr &&
+                            count_of(builder[builder[last].args[0]]) < count_of(graph[graph[id].args[0]]) &&
+                            builder[builder[last].args[0]].as<op::Materialize>() != nullptr;
+    return has_levels && is_spread[id] ? materialize(builder, x, "a long reduction is done in levels") : x;
   });
 }
 

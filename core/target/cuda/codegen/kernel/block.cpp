@@ -20,7 +20,7 @@ std::int64_t element_bytes(const Phase& phase) { return size_of(phase.program[ph
 
 // How many threads each result can have before the device is full.
 std::int64_t spare_lanes(const Plan& plan, const Kernel& kernel, const Phase& phase) {
-  return std::int64_t{2048} * plan.target.processors / (point_count(kernel.batch) * point_count(phase.axes));
+  return std::int64_t{1024} * plan.target.processors / (point_count(kernel.batch) * point_count(phase.axes));
 }
 
 // Lanes share a result only if its terms are closer together in memory than two results' terms are.
