@@ -102,8 +102,9 @@ class ScanGenerator {
     order_ = scan_.sections.size() == 1 && b1 == 0 && b2 == 0 && a2 == 0 ? 1 : 2 * scan_.sections.size();
     const std::int64_t length = position_.extent;
     by_rows_ = inner_.extent < 8 && order_ <= largest_shuffled_order;
-    // A longer run pays for the matrices that carry a larger state.
-    run_ = (by_rows_ && order_ > 2 ? 192 : 64) / size_of(step.dtype);
+    // A longer run pays for the matrices that carry a larger state, or for the wait on other blocks.
+    const bool waits = by_rows_ && sequences() < enough_blocks && sequences() * length * size_of(step.dtype) > 8 << 20;
+    run_ = (by_rows_ && order_ > 2 ? 192 : waits ? 128 : 64) / size_of(step.dtype);
     if (by_rows_)
       team_ = std::min<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(ceil_div(length, run_))), scan_threads);
     run_ = std::min(run_, ceil_div(length, team_));
