@@ -46,7 +46,7 @@ ProductTile tile_for_group(const MatrixProduct& product, std::int64_t most_sums,
   const std::int64_t parts = product.sum_bytes() / 4;
   const std::int64_t pieces = ceil_div(product.columns, 8 * ceil_div(product.columns, 2 * most_sums / parts));
   const std::int64_t fetched = depth * (64 * size_of(product.left) + 8 * pieces * size_of(product.right)) / 512;
-  const std::int64_t for_addresses = 32 + std::min<std::int64_t>(fetched / 2, 16);
+  const std::int64_t for_addresses = depth < 32 ? 28 : 48;
   const std::int64_t registers = 8 * pieces * parts + depth * size_of(product.left) / 4 + fetched + for_addresses;
   return {{4, 1, 64}, {1, pieces, 8 * pieces}, depth, 512 / (ceil_div(registers, 8) * 8), true};
 }

@@ -28,40 +28,40 @@ struct Factor {
   using Own = Lanes<AlongTerms ? Rows : Depth / group, AlongTerms ? Depth : Rows, Threads>;
   typename Read::Raw held[Own::trips][group];
 
-  // Only a tile at an edge pays for the test.
+  // Only a tile at an edge pays for the tests. A row past the edge repeats the last, and its sums are never written.
   template <class Int, class Use>
   INLINE static void each_within(Int rows, Int terms, Use use) {
-    const auto each = [&](auto exists) {
+    const auto each = [&](auto source_of, auto exists) {
       EACH(trip, Own::trips) if (Own::is_used() && Own::has(trip)) {
-        use(trip, AlongTerms ? Own::line(trip) : Own::place(), AlongTerms ? Own::place() : group * Own::line(trip),
-            exists);
+        const int row = AlongTerms ? Own::line(trip) : Own::place();
+        use(trip, row, source_of(row), AlongTerms ? Own::place() : group * Own::line(trip), exists);
       }
     };
-    if (Rows <= rows && Depth <= terms) {
-      each([](int, int) { return true; });
-    } else if (!AlongTerms && Depth <= terms) {
-      each([&](int row, int) { return row < rows; });
+    const int last = rows < Rows ? int(rows) - 1 : Rows - 1;
+    const auto clamped = [&](int row) { return row < last ? row : last; };
+    if (Depth > terms) {
+      each(clamped, [&](int term) { return term < terms; });
+    } else if (AlongTerms && Rows <= rows) {
+      each([](int row) { return row; }, [](int) { return true; });
     } else {
-      each([&](int row, int term) { return row < rows && term < terms; });
+      each(clamped, [](int) { return true; });
     }
   }
 
   template <class Int>
   INLINE void fetch(Read read, Int batch, Int first_row, Int rows, Int first_term, Int terms) {
-    each_within(rows - first_row, terms - first_term, [&](int trip, int row, int term, auto exists) {
-      EACH(i, group)
-      if (exists(row, term + i)) held[trip][i] = read.start(batch, first_row + row, first_term + term + i);
+    each_within(rows - first_row, terms - first_term, [&](int trip, int, int source, int term, auto exists) {
+      EACH(i, group) if (exists(term + i)) held[trip][i] = read.start(batch, first_row + source, first_term + term + i);
     });
   }
   template <class Tile, class Int>
   INLINE void store(Tile& tile, Read read, Int batch, Int first_row, Int rows, Int first_term, Int terms) const {
-    each_within(rows - first_row, terms - first_term, [&](int trip, int row, int term, auto exists) {
+    each_within(rows - first_row, terms - first_term, [&](int trip, int row, int source, int term, auto exists) {
       T values[group];
-      EACH(i, group) {
-        values[i] =
-            exists(row, term + i) ? read.finish(held[trip][i], batch, first_row + row, first_term + term + i) : T{};
-      }
-      tile.put(row, term, values);
+      EACH(i, group)
+      values[i] = exists(term + i) ? read.finish(held[trip][i], batch, first_row + source, first_term + term + i) : T{};
+      const int top = AlongTerms ? trip * Own::together / 8 * 8 : 0;
+      tile.put(top, row - top, term, values);
     });
   }
 };

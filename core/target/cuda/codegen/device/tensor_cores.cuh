@@ -15,9 +15,10 @@ struct FactorTile {
 
   INLINE static int place(int row, int term) { return AlongTerms ? row * pitch + term : term * pitch + row; }
   INLINE T operator()(int row, int term) const { return values[place(row, term)]; }
+  // The row counts from `top`, a constant multiple of eight.
   template <int Count>
-  INLINE void put(int row, int term, const T (&terms)[Count]) {
-    EACH(i, Count) values[place(row, term + i)] = terms[i];
+  INLINE void put(int top, int row, int term, const T (&terms)[Count]) {
+    EACH(i, Count) values[place(top + row, term + i)] = terms[i];
   }
 };
 
@@ -79,7 +80,7 @@ struct FactorTile<T, Rows, Depth, AlongTerms, true> {
   }
 
   template <int Count>
-  INLINE void put(int row, int term, const T (&terms)[Count]) {
+  INLINE void put(int top, int row, int term, const T (&terms)[Count]) {
     struct alignas(4 * Count) Group {
       unsigned words[Count];
     };
@@ -88,8 +89,8 @@ struct FactorTile<T, Rows, Depth, AlongTerms, true> {
     EACH(part, parts) {
       Group high, low;
       EACH(i, Count) high.words[i] = split.parts[part].high[i], low.words[i] = split.parts[part].low[i];
-      *reinterpret_cast<Group*>(words[part][0] + place(row, term)) = high;
-      *reinterpret_cast<Group*>(words[part][1] + place(row, term)) = low;
+      *reinterpret_cast<Group*>(words[part][0] + top * Depth + place(row, term)) = high;
+      *reinterpret_cast<Group*>(words[part][1] + top * Depth + place(row, term)) = low;
     }
   }
 
