@@ -78,6 +78,12 @@ TEST_CASE("in several passes, the turn from forward to inverse is one kernel") {
                 DType::float32);
 }
 
+TEST_CASE("the pass along the rows takes a factor of columns that would fill the chip") {
+  CHECK(make_plan(filter_graph({8192, 8192}, {0, 1}), typical_gpu("sm_90")).steps.size() == 3);
+  check_filters({{{2, 2310, 21}, {1, 2}, 3}, {{1200, 3, 14}, {0, 2}, 3}}, DType::complex128);
+  check_lone({{{3000, 33}, {0, 1}, 2}}, FftKind::inverse, DType::complex64);
+}
+
 TEST_CASE("large prime factors") {
   check_filters({{{3, 131}, {1}, 1},
                  {{2, 4099}, {1}, 1},

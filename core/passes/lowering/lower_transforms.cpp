@@ -83,6 +83,7 @@ class Planner {
   // An axis that our kernels cannot take still goes to the library.
   NodeId by_kernels(bool library_for_complex = false) {
     std::vector<Axes> order = passes();
+    if (const std::int64_t lent = factor_to_lend(order); lent > 1) return with_lent_factor(lent);
     if (inverse_) std::reverse(order.begin(), order.end());
     NodeId x = node_.args[0];
     for (const Axes& pass : order) {
@@ -155,6 +156,33 @@ class Planner {
       if (padded * 100 <= row * 104) return padded == row ? 0 : padded;
     }
     return 0;
+  }
+
+  // Long columns leave no room on chip for their neighbours, or for another block. The pass along the rows then takes
+  // a factor of their length.
+  std::int64_t factor_to_lend(const std::vector<Axes>& order) const {
+    const auto is_padded = [&](int axis) { return exceeds_radix(signal_[axis]); };
+    if (!is_composed() || real_ || axes_.size() != 2 || order.size() != 2 || std::ranges::any_of(axes_, is_padded))
+      return 1;
+    const auto bytes = [&](int axis, std::int64_t points, std::int64_t segment) {
+      return tile_bytes(points, element_, dense_strides(signal_)[axis], segment);
+    };
+    const std::int64_t length = signal_[axes_[0]];
+    const std::int64_t most =
+        std::min<std::int64_t>(budget_.most / bytes(axes_[1], signal_[axes_[1]], budget_.segment), 8);
+    std::int64_t lent = 1;
+    for (std::int64_t factor = 2;
+         factor <= most && bytes(axes_[0], length / lent, budget_.segment) > budget_.preferred * 9 / 8; factor++) {
+      if (length % factor == 0) lent = factor;
+    }
+    return bytes(axes_[0], length / lent, budget_.least_segment) <= budget_.most ? lent : 1;
+  }
+
+  NodeId with_lent_factor(std::int64_t lent) {
+    return four_step(builder_, node_.args[0], axes_[0], inverse_, lent, [this](NodeId y, int axis, bool inverse) {
+      const Axes axes = axis == axes_[0] ? Axes{axis, axes_[1] + 1} : Axes{axis};
+      return builder_.fft(y, inverse ? FftKind::inverse : FftKind::forward, axes);
+    });
   }
 
   NodeId one_pass(NodeId x, Axes axes, bool library_for_complex) {

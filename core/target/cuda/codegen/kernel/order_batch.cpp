@@ -9,6 +9,12 @@ namespace {
 
 constexpr std::int64_t line_bytes = 128;
 constexpr std::int64_t small_table_bytes = 16 << 10;
+constexpr std::int64_t few_values = 4;
+
+std::int64_t values_read(const Access& access, Variables loops) {
+  std::erase_if(loops, [&](Variable loop) { return !depends_on(access.offset, loop); });
+  return point_count(loops);
+}
 
 int count_atoms(Kernel& kernel) {
   int count = 0;
@@ -102,7 +108,7 @@ Neighbours order_batch(const Plan& plan, Kernel& kernel) {
     if (!first) later_load = load;
     // A filter may be read beside the data, in another order.
     const auto second = first && has_transform(kernel) ? main_load(plan, phase.program, load->buffer) : std::nullopt;
-    if (second && second->buffer_bytes > small_table_bytes && nearest(second->offset, phase.axes)) {
+    if (second && second->buffer_bytes > small_table_bytes && values_read(*second, phase.axes) > few_values) {
       tabled = closest_batch_loop(kernel, second->offset, loops);
       if (tabled) later_load = second;
     }
