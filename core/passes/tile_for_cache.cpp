@@ -73,10 +73,8 @@ std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const 
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
     if (!is_view(graph[id]) && !is_term[id]) widest = std::max(widest, row_bytes(id));
   }
-  if (widest > target.cache_bytes / Tiles::in_cache || widest * tiles.total_rows < 2 * target.cache_bytes)
-    return std::nullopt;
-  // An eighth of the cache is best, and a little more beats much less.
-  tiles.rows = std::max<std::int64_t>(target.cache_bytes / 8 / widest, 2 * widest <= target.cache_bytes / 7 ? 2 : 1);
+  if (widest > Tiles::most_bytes(target) || widest * tiles.total_rows < 2 * target.cache_bytes) return std::nullopt;
+  tiles.rows = std::max<std::int64_t>(Tiles::best_bytes(target) / widest, 1);
   tiles.rows = ceil_div(tiles.total_rows, tiles.count());
   for (const NodeId id : graph.inputs) tiles.input_row_bytes.push_back(row_bytes(id));
   for (const NodeId id : graph.outputs) tiles.output_row_bytes.push_back(row_bytes(id));
@@ -89,6 +87,8 @@ std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const 
     if (tiles.total_rows % 2 != 0) return std::nullopt;
     tiles.rows += tiles.rows % 2;
   }
+
+  tiles.lanes = Tiles::lanes_for(tiles.rows * widest, target);
 
   Cut cut;
   const std::map<NodeId, std::int64_t> no_state;

@@ -69,7 +69,7 @@ std::string describe_loop(const LoopStep& step) {
 
 // What a plan holds besides its caller's buffers.
 std::int64_t own_bytes(const Plan& plan) {
-  std::int64_t bytes = plan.arena_bytes * (plan.tiles ? Tiles::lanes : 1);
+  std::int64_t bytes = plan.arena_bytes * (plan.tiles ? plan.tiles->lanes : 1);
   for (const Buffer& buffer : plan.buffers) bytes += buffer.place == Buffer::Place::table ? buffer.bytes() : 0;
   for (const Step& step : plan.steps) {
     if (const auto* loop = std::get_if<LoopStep>(&step.work)) bytes += own_bytes(*loop->body);

@@ -107,10 +107,20 @@ struct Tiles {
   std::int64_t total_rows = 1;
   Sizes input_row_bytes;  // by slot; 0 for an input that all rows share
   Sizes output_row_bytes;
+  int lanes = 1;
 
-  static constexpr int lanes = 4;
-  // All lanes' tiles must fit at once, and a cache in two halves keeps some lines in both.
-  static constexpr int in_cache = 6;
+  // All lanes' tiles must fit in half the cache, since one in two parts keeps many lines in both. Small tiles on many
+  // lanes leave the fewest multiprocessors idle, until they are too small to pay for their launches.
+  static constexpr int fewest_lanes = 3;
+  static constexpr int most_lanes = 8;
+  static std::int64_t most_bytes(const Target& target) { return target.cache_bytes / 2 / fewest_lanes; }
+  static std::int64_t best_bytes(const Target& target) {
+    return std::clamp<std::int64_t>(4 << 20, target.cache_bytes / 12, target.cache_bytes / 8);
+  }
+  static int lanes_for(std::int64_t bytes, const Target& target) {
+    return static_cast<int>(std::clamp<std::int64_t>(target.cache_bytes / 2 / bytes, fewest_lanes, most_lanes));
+  }
+
   std::int64_t count() const { return ceil_div(total_rows, rows); }
   // The last tile is moved back to end with the batch. It repeats some rows, so it shares its neighbour's lane.
   std::int64_t first_row(std::int64_t tile) const { return std::min(tile * rows, total_rows - rows); }

@@ -23,6 +23,13 @@ constexpr std::size_t remembered_bindings = 8;
 
 bool is_custom(const Step& step) { return std::holds_alternative<CustomStep>(step.work); }
 
+// A graph takes the host less time than a launch, and the GPU a little more. The host's counts where the data is small.
+bool is_brief(const Plan& plan) {
+  std::int64_t bytes = 0;
+  for (const Buffer& buffer : plan.buffers) bytes += buffer.bytes();
+  return bytes < 24 << 20;
+}
+
 struct NamedRange {
   explicit NamedRange(const std::string& name) { nvtxRangePushA(name.c_str()); }
   NamedRange(const NamedRange&) = delete;
@@ -55,12 +62,13 @@ class CudaExecutable final : public Executable {
     }
     slab_runs_ = find_slab_runs(plan_, code);
     if (plan_.tiles || !slab_runs_.empty()) lanes_.emplace(context_);
-    for (int lane = 1; plan_.tiles && lane < Tiles::lanes; lane++)
+    for (int lane = 1; plan_.tiles && lane < plan_.tiles->lanes; lane++)
       lane_memory_.push_back(context_.allocate(plan_.arena_bytes + work_area_bytes_));
     const auto capturable = [](const auto& runner) { return runner->can_be_captured(); };
     const bool has_custom = std::any_of(plan_.steps.begin(), plan_.steps.end(), is_custom);
-    replays_ = !(options_.check_steps && has_custom) && aligned_.size() > 1 &&
-               std::all_of(aligned_.begin(), aligned_.end(), capturable);
+    const bool gains = aligned_.size() > 1 || (aligned_.size() == 1 && code.front() && is_brief(plan_));
+    replays_ =
+        gains && !(options_.check_steps && has_custom) && std::all_of(aligned_.begin(), aligned_.end(), capturable);
     if (plan_.arena_bytes + work_area_bytes_ > 0 || has_custom) finished_ = context_.new_event();
   }
 
@@ -95,7 +103,7 @@ class CudaExecutable final : public Executable {
   }
 
   std::int64_t work_bytes() const override {
-    std::int64_t bytes = work_area_bytes_ * (plan_.tiles ? Tiles::lanes : 1) + resources_.table_bytes();
+    std::int64_t bytes = work_area_bytes_ * (plan_.tiles ? plan_.tiles->lanes : 1) + resources_.table_bytes();
     for (const auto& [step, body] : bodies_) bytes += body->work_bytes();
     return bytes;
   }
@@ -251,7 +259,7 @@ class CudaExecutable final : public Executable {
       lanes.branch(stream, [&] {
         Frame frame = frame_;
         for (frame.slabs = run.slabs; frame.slab < run.slabs; frame.slab++)
-          steps(run.first, run.end, frame, lanes[frame.slab]);
+          steps(run.first, run.end, frame, lanes[frame.slab % run.lanes]);
       });
     }
     steps(done, runners.size(), frame_, stream);

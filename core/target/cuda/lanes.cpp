@@ -3,7 +3,7 @@
 namespace wavefuse::core::cuda {
 
 Lanes::Lanes(const Context& context) : started_(context.new_event()) {
-  for (int lane = 0; lane < Tiles::lanes; lane++) lanes_.push_back({context.new_stream(), context.new_event()});
+  for (int lane = 0; lane < Tiles::most_lanes; lane++) lanes_.push_back({context.new_stream(), context.new_event()});
 }
 
 void Lanes::branch(cudaStream_t stream, const std::function<void()>& work) const {

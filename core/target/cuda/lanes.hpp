@@ -15,7 +15,7 @@ class Lanes {
 
   // What `work` queues on the lanes comes after all that is in `stream`, and before whatever follows there.
   void branch(cudaStream_t stream, const std::function<void()>& work) const;
-  cudaStream_t operator[](std::int64_t lane) const { return lanes_[lane % Tiles::lanes].stream.get(); }
+  cudaStream_t operator[](std::int64_t lane) const { return lanes_[lane].stream.get(); }
 
  private:
   struct Lane {

@@ -7,7 +7,7 @@
 namespace wavefuse::core {
 namespace {
 
-constexpr std::int64_t most_slabs = 512;
+constexpr std::int64_t most_slabs = 1024;
 
 // Whether no slab touches memory that another writes. Those that work up or down through memory pass.
 bool are_independent(const Plan& plan, const std::vector<const Launch*>& launches, std::int64_t slabs) {
@@ -45,8 +45,8 @@ bool are_independent(const Plan& plan, const std::vector<const Launch*>& launche
   return true;
 }
 
-std::optional<std::int64_t> count_slabs(const Plan& plan, const std::vector<std::optional<GeneratedStep>>& code,
-                                        std::size_t first, std::size_t end) {
+std::optional<SlabRun> cut_into_slabs(const Plan& plan, const std::vector<std::optional<GeneratedStep>>& code,
+                                      std::size_t first, std::size_t end) {
   std::vector<const Launch*> launches;
   std::int64_t common = 0;
   std::int64_t bytes = 0;
@@ -58,9 +58,12 @@ std::optional<std::int64_t> count_slabs(const Plan& plan, const std::vector<std:
     if (i + 1 < end) bytes = std::max(bytes, plan.buffers[buffers_written(plan.steps[i]).front()].bytes());
   }
   if (bytes < 2 * plan.target.cache_bytes) return std::nullopt;
-  const std::int64_t fewest = ceil_div(bytes, plan.target.cache_bytes / Tiles::in_cache);
-  for (std::int64_t slabs = fewest; slabs <= std::min(2 * fewest, most_slabs); slabs++) {
-    if (common % slabs == 0 && are_independent(plan, launches, slabs)) return slabs;
+  for (const std::int64_t largest : {Tiles::best_bytes(plan.target), Tiles::most_bytes(plan.target)}) {
+    const std::int64_t fewest = ceil_div(bytes, largest);
+    for (std::int64_t slabs = fewest; slabs <= std::min(2 * fewest, most_slabs); slabs++) {
+      if (common % slabs == 0 && are_independent(plan, launches, slabs))
+        return SlabRun{first, end, slabs, Tiles::lanes_for(bytes / slabs, plan.target)};
+    }
   }
   return std::nullopt;
 }
@@ -93,11 +96,11 @@ std::vector<Touch> touches_of(const Kernel& kernel, Range rows) {
 std::vector<SlabRun> find_slab_runs(const Plan& plan, const std::vector<std::optional<GeneratedStep>>& code) {
   std::vector<SlabRun> runs;
   for (std::size_t first = 0; !plan.tiles && first + 1 < code.size(); first++) {
-    SlabRun run{first, first + 1, 0};
+    SlabRun run{first, first + 1, 0, 1};
     while (run.end < code.size()) {
-      const std::optional<std::int64_t> slabs = count_slabs(plan, code, first, run.end + 1);
-      if (!slabs) break;
-      run = {first, run.end + 1, *slabs};
+      const std::optional<SlabRun> longer = cut_into_slabs(plan, code, first, run.end + 1);
+      if (!longer) break;
+      run = *longer;
     }
     if (run.slabs > 0) runs.push_back(run);
     first = run.end - 1;

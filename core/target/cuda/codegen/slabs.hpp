@@ -17,6 +17,7 @@ struct SlabRun {
   std::size_t first;
   std::size_t end;
   std::int64_t slabs;
+  int lanes;
 };
 // `code` is that of each of the plan's steps.
 std::vector<SlabRun> find_slab_runs(const Plan& plan, const std::vector<std::optional<GeneratedStep>>& code);

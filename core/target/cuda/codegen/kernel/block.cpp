@@ -146,7 +146,9 @@ int rows_with_transforms(const Plan& plan, const Block& block, std::int64_t elem
   if (block.neighbours == Neighbours::apart) return static_cast<int>(floor_power(small / bytes));
   // Wide rows use memory best, but not at the price of idle multiprocessors.
   const std::int64_t share = bytes_per_processor(plan, block.kernel);
-  const std::int64_t filling = floor_power(std::clamp<std::int64_t>(share / 2, 8 << 10, 32 << 10) / bytes);
+  std::int64_t filling = floor_power(std::clamp<std::int64_t>(share / 2, 8 << 10, 32 << 10) / bytes);
+  // A tile has few blocks, and gains more from twice as many than from rows of over two cache lines.
+  if (plan.tiles && filling * element > 256) filling /= 2;
   const std::int64_t fitting = floor_power(std::min<std::int64_t>(share, 72 << 10) / bytes);
   if (block.neighbours == Neighbours::in_the_data)
     return static_cast<int>(std::max(filling, std::clamp(fitting, 32 / element, 128 / element)));
