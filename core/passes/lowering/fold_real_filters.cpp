@@ -5,6 +5,7 @@
 // Of the M = rows * columns complex points, bin k is at row k % rows and column k / rows. One more row repeats the
 // first from its second column on, and ends with bin M. Turning a pair of rows about then gives each bin's mirror
 // image.
+#include <bit>
 #include <cmath>
 
 #include "ir/ops/fft.hpp"
@@ -35,9 +36,13 @@ std::int64_t columns_for(std::int64_t length, std::int64_t element, const Target
   const std::int64_t longest = budget.most / budget.segment;
   const double passes = std::ceil(std::log2(static_cast<double>(length)) / std::log2(static_cast<double>(longest)));
   const double equal = std::pow(static_cast<double>(points), 1 / std::max(passes, 2.0));
-  // Rows of whole cache lines are worth passes that differ more.
+  // Rows of whole cache lines are worth passes that differ more, and so are the simplest butterflies for two
+  // transforms.
   const auto cost = [&](std::int64_t columns) {
-    return std::abs(std::log2(static_cast<double>(columns) / equal / 1.0)) + (columns % fewest == 0 ? 0 : 1);
+    return std::abs(std::log2(static_cast<double>(columns) / equal)) +
+           (std::has_single_bit(static_cast<std::uint64_t>(columns)) ? 0
+            : columns % fewest == 0                                  ? 0.5
+                                                                     : 1.5);
   };
   std::int64_t best = 0;
   for (std::int64_t columns = fewest; columns <= longest / 2; columns++) {
