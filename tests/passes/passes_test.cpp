@@ -259,17 +259,18 @@ TEST_CASE_FIXTURE(Example, "tile_for_cache cuts independent rows, and keeps the 
     REQUIRE(tile.has_value());
     CHECK(text(tile->first) == R"(
 %0 = input() slot=1 : complex64[65536]
-%1 = input() slot=2 : complex64[12, 65536]
-%2 = fft(%1) kind=forward axes=[1] : complex64[12, 65536]
-%3 = map(%2, %0) op=multiply : complex64[12, 65536]
+%1 = input() slot=2 : complex64[8, 65536]
+%2 = fft(%1) kind=forward axes=[1] : complex64[8, 65536]
+%3 = map(%2, %0) op=multiply : complex64[8, 65536]
 %4 = input() slot=0 : float32[3]
 return %3
 )");
     CHECK(tile->second.input_row_bytes == Sizes{0, 0, 65536 * 8});
+    CHECK(tile->second.lanes == 6);
   }
   SUBCASE("the terms of a product take no room") {
     const NodeId terms = b.map(WF_MAP_MULTIPLY, {b.reshape(spectrum, {1000, 1, 65536}), complex({8, 65536})});
-    CHECK(tile_for_cache(giving(b.reduce(terms, ReduceOp::sum, {2})), card).value().second.rows == 12);
+    CHECK(tile_for_cache(giving(b.reduce(terms, ReduceOp::sum, {2})), card).value().second.rows == 8);
   }
   SUBCASE("rows that move") { CHECK(!tile_for_cache(giving(b.roll(spectrum, 0, 1)), card)); }
   SUBCASE("rows that know their place") { CHECK(!tile_for_cache(giving(add(spectrum, b.index(spectrum, 0))), card)); }
