@@ -68,10 +68,6 @@ void copy(Move move) {
   Strides& to = move.to_strides;
   Strides& from = move.from_strides;
   if (to.column == 1 && from.column == 0) return fill_rows<Size>(move);
-  if (to.column == 1 && from.column == 1 && move.rows == 1 && move.columns * Size >= 1024) {
-    std::memmove(move.to, move.from, move.columns * Size);
-    return;
-  }
   if (to.column == 1 && from.column == 1) return copy_rows<Size, 1, 1>(move);
   if (to.column == 1 && from.column == 2) return copy_rows<Size, 1, 2>(move);
   if (to.column == 1 && from.column == -1) return copy_rows<Size, 1, -1>(move);
