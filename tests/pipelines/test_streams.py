@@ -85,6 +85,16 @@ def test_a_pipe_may_end_anywhere(wavefuse, length):
     assert_close(np.load(wavefuse.folder / "y.npy"), np.cumsum(np.convolve(x, [1, 2, 3, 4, 5])[:length]))
 
 
+def test_each_run_on_a_pipe_takes_the_taps_that_its_file_holds(on_device):
+    x = noise(30_000, np.float64)
+    config = on_pipe([{"convolve": {"in": ["x", "h"]}}], file="y.npy")
+    config["inputs"]["h"] = {"file": "h.npy"}
+    for taps in noise((2, 1501), np.float64):
+        np.save(on_device.folder / "h.npy", taps)
+        on_device.run(config, "--chunk", "4096", stdin=x.tobytes())
+        assert_close(np.load(on_device.folder / "y.npy"), np.convolve(x, taps), 1e-13)
+
+
 def test_an_empty_pipe_gives_empty_outputs_and_has_no_largest_value(wavefuse):
     wavefuse.run(on_pipe([{"fir": {"taps": [1, 2]}}, "cumsum"], file="y.npy"), stdin=b"")
     assert np.load(wavefuse.folder / "y.npy").shape == (0,)
