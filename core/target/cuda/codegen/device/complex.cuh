@@ -53,6 +53,28 @@ INLINE T zero() {
   return T{};
 }
 
+template <class To, class From>
+INLINE To same_bits(From from) {
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// The built-in type that moves a T at once.
+template <class T>
+INLINE auto word_for() {
+  if constexpr (sizeof(T) == 2) return short{};
+  if constexpr (sizeof(T) == 4) return float{};
+  if constexpr (sizeof(T) == 8) return float2{};
+  if constexpr (sizeof(T) == 16) return double2{};
+}
+template <class T>
+using Word = decltype(word_for<T>());
+template <class T>
+INLINE const Word<T>* as_word(const T* from) {
+  return reinterpret_cast<const Word<T>*>(from);
+}
+
 // For memory that this kernel does not write, which lets the compiler move the load past stores.
 template <class T>
 INLINE T load(const T* from) {
@@ -60,16 +82,7 @@ INLINE T load(const T* from) {
 }
 template <class T>
 INLINE Complex<T> load(const Complex<T>* from) {
-  const auto as = [&](auto word) {
-    word = __ldg(reinterpret_cast<const decltype(word)*>(from));
-    Complex<T> value;
-    memcpy(&value, &word, sizeof value);
-    return value;
-  };
-  if constexpr (sizeof(T) == 1) return as(short{});
-  if constexpr (sizeof(T) == 2) return as(int{});
-  if constexpr (sizeof(T) == 4) return as(float2{});
-  if constexpr (sizeof(T) == 8) return as(double2{});
+  return same_bits<Complex<T>>(__ldg(as_word(from)));
 }
 
 // The same, but the compiler may also merge equal ones, and what is computed from them. It takes `load` for a side
@@ -97,26 +110,15 @@ INLINE T load_once(const T* from) {
 template <class T>
 INLINE T load_passing(const T* from) {
 #ifdef __CUDA_ARCH__
-  const auto as = [&](auto word) {
-    word = __ldcs(reinterpret_cast<const decltype(word)*>(from));
-    T value;
-    memcpy(&value, &word, sizeof value);
-    return value;
-  };
-  if constexpr (sizeof(T) == 4) return as(float{});
-  if constexpr (sizeof(T) == 8) return as(float2{});
+  if constexpr (sizeof(T) == 4 || sizeof(T) == 8) return same_bits<T>(__ldcs(as_word(from)));
 #endif
   return load(from);
 }
 template <class T>
 INLINE void store_passing(T* to, T value) {
 #ifdef __CUDA_ARCH__
-  const auto as = [&](auto word) {
-    memcpy(&word, &value, sizeof value);
-    __stcs(reinterpret_cast<decltype(word)*>(to), word);
-  };
-  if constexpr (sizeof(T) == 4) return as(float{});
-  if constexpr (sizeof(T) == 8) return as(float2{});
+  if constexpr (sizeof(T) == 4 || sizeof(T) == 8)
+    return __stcs(reinterpret_cast<Word<T>*>(to), same_bits<Word<T>>(value));
 #endif
   *to = value;
 }
