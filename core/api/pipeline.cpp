@@ -69,10 +69,7 @@ std::shared_ptr<Plan::State> plan_for(Pipeline::State& state, const PlanKey& key
   const std::lock_guard lock(state.mutex);
   if (const auto* kept = state.plans.find(key)) return *kept;
   core::Job job = job_on_arrays(state, key.inputs);
-  if (!state.device) {
-    state.device = core::open_device(state.choice, state.options.threads, state.recipe->warn);
-    warn_of_library_clash(state.device->info(), state.recipe->warn);
-  }
+  if (!state.device) state.device = core::open_device(state.choice, state.options.threads, state.recipe->warn);
   return state.plans.add(key, [&] {
     return std::make_shared<Plan::State>(std::move(job), key, state.device, execute_options(state.options));
   });

@@ -17,11 +17,6 @@ bool has_gpu_driver() { return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL | R
 
 std::string module_path(std::string_view name) { return fmt::format("{}/libwavefuse_{}.so", modules_folder(), name); }
 
-std::string file_of(const void* function) {
-  Dl_info info{};
-  return dladdr(function, &info) != 0 ? info.dli_fname : "";
-}
-
 }  // namespace
 
 DeviceChoice parse_device(std::string_view text) {
@@ -56,21 +51,6 @@ Backend& backend(std::string_view name) {
   } catch (const Error& error) {
     throw Error(Fault::running, fmt::format("cannot load '{}': {}", path, error.what()),
                 name == "cuda" ? cuda_remedy() : "");
-  }
-}
-
-void warn_of_library_clash(const DeviceInfo& device, const Warn& warn) {
-  for (const char* function : {"fftw_execute", "fftwf_execute", "cufftCreate"}) {
-    const void* const hosts = dlsym(RTLD_DEFAULT, function);
-    if (hosts == nullptr) continue;
-    const std::unique_ptr<void, int (*)(void*)> module(
-        dlopen(module_path(device.target.gpu ? "cuda" : "fft").c_str(), RTLD_NOW | RTLD_NODELETE), dlclose);
-    const void* const ours = module ? dlsym(module.get(), function) : nullptr;
-    if (ours == nullptr || ours == hosts) continue;
-    warn(fmt::format("this program has loaded '{}', which takes the place of '{}'; if results or plans fail, that "
-                     "clash is the likely cause",
-                     file_of(hosts), file_of(ours)),
-         {});
   }
 }
 

@@ -26,10 +26,6 @@ std::string cuda_remedy();
 // "cpu" or "cuda". Loads its module on first use, and throws an Error that says why if it cannot.
 Backend& backend(std::string_view name);
 
-// Warns if the host program has its own FFTW or cuFFT, whose functions the device's module then calls in place of those
-// that it was built with.
-void warn_of_library_clash(const DeviceInfo& device, const Warn& warn);
-
 // The numbers of the GPUs that code can be built for, those with the most multiprocessors first. If there are GPUs but
 // none of these, it warns of each.
 std::vector<int> usable_gpus(Backend& gpus, const Warn& warn);

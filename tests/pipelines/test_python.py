@@ -130,17 +130,19 @@ wavefuse.Pipeline("a.yaml")
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True, timeout=60)
 
 
-def test_a_clash_with_the_hosts_own_fftw_is_named(package, tmp_path):
-    (tmp_path / "own.c").write_text("void fftwf_execute(void) {}")
-    subprocess.run(["cc", "-shared", "own.c", "-o", "libown_fftw.so"], cwd=tmp_path, check=True)
-    script = f"""
-import ctypes, wavefuse
-ctypes.CDLL("./libown_fftw.so", ctypes.RTLD_GLOBAL)
-wavefuse.Pipeline({str(CONFIGS / "roundtrip.yaml")!r}, device="cpu")()
+def test_functions_of_the_host_with_fftws_names_are_not_called(package, tmp_path):
+    """MKL has such, and conda-forge's PyTorch loads it."""
+    (tmp_path / "own.c").write_text("void fftw_destroy_plan(void) {} void* fftw_plan_guru64_dft(void) { return 0; }")
+    subprocess.run(["cc", "-shared", "own.c", "-o", "libown.so"], cwd=tmp_path, check=True)
+    script = """
+import ctypes, numpy as np, wavefuse
+ctypes.CDLL("./libown.so", ctypes.RTLD_GLOBAL)
+x = np.arange(35) + 1j
+config = {"inputs": {"x": {}}, "stages": [{"fft": {"norm": "backward"}}], "outputs": {"y": {}}}
+np.testing.assert_allclose(wavefuse.Pipeline(config, device="cpu")(x)["y"], np.fft.fft(x))
 """
     environment = {**os.environ, "PYTHONPATH": str(BUILD / "python")}
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert "libown_fftw.so', which takes the place of" in done.stderr
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
 
 
 class Elsewhere:
