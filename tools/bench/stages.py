@@ -78,7 +78,7 @@ def main() -> int:
         parser.error(f"there is no row {unknown.pop()}")
 
     rows = {}
-    print(" wavefuse     peer    ratio    error")
+    print(" wavefuse      peer    ratio    error")
     for name in options.names or ROWS:
         if options.device == "cuda" and not ROWS[name].in_cupy:
             print(f"Skipped {name}: CuPy has none.")
@@ -86,7 +86,7 @@ def main() -> int:
         row = rows[name] = measure(ROWS[name], options.device, 2**options.samples)
         note = "  WRONG RESULT" if not row["right"] else "  slower" if row["ratio"] < 1 else ""
         print(
-            f"{row['wavefuse']:9.3f}{row['peer']:9.3f}{row['ratio']:9.2f}{row['error']:9.1e}  {name}{note}", flush=True
+            f"{row['wavefuse']:9.3f}{row['peer']:10.3f}{row['ratio']:9.2f}{row['error']:9.1e}  {name}{note}", flush=True
         )
     ratios = [row["ratio"] for row in rows.values()]
     print(f"geometric mean {statistics.geometric_mean(ratios):.2f}; {sum(r < 1 for r in ratios)} of {len(rows)} slower")

@@ -115,6 +115,7 @@ Work bare_transform(const Lengths& shape, const std::vector<int>& axes, const Ar
   return [=] { CHECK(cufftXtExec(*plan, input.memory.get(), output.memory.get(), CUFFT_FORWARD)); };
 }
 
+// The targets are for an H100.
 std::vector<Workload> workloads() {
   Workload latency = filter({64, 64}, 1.8, false, 4096);
   latency.name = "latency_64x64";
@@ -130,16 +131,16 @@ std::vector<Workload> workloads() {
   return {filter({64, 64}, 4),
           filter({1024}, 3.7),
           filter({4096}, 3.7),
-          filter({65536}, 1.85),
-          filter({1048576}, 1.8),
-          filter({512, 512}, 1.85),
-          filter({4096, 4096}, 1.65),
-          filter({64, 64, 128}, 2.1),
-          filter({256, 256, 256}, 1.65),
-          {"real_768x512x1024", "real.yaml", {}, {}, real, 1.45},
+          filter({65536}, 3.6),
+          filter({1048576}, 2.6),
+          filter({512, 512}, 3.5),
+          filter({4096, 4096}, 2.2),
+          filter({64, 64, 128}, 3.8),
+          filter({256, 256, 256}, 2.4),
+          {"real_768x512x1024", "real.yaml", {}, {}, real, 2},
           {"psd_4096", "psd.yaml", {}, {}, psd, 4},
           latency,
-          filter({1000}, 2.5),
+          filter({1000}, 4.1),
           filter({3000}, 2.5),
           filter({4096}, 2.5, true),
           filter({1023}, 2.5),
