@@ -114,7 +114,7 @@ def burst_ms(call: Callable[[], Array], wait: Callable[[Array], None], count: in
 
 
 def medians_ms(rivals: Sequence[Rival]) -> list[float]:
-    """Of five bursts of queued calls, each of a few milliseconds. The rivals take turns, as the host's speed wanders."""
+    """Of five bursts of queued calls, of a few milliseconds each. They take turns, as the host's speed wanders."""
     for rival in rivals:
         burst_ms(*rival, 3)
     counts = [min(math.ceil(8 / burst_ms(*rival, 2)), 50) for rival in rivals]
