@@ -153,6 +153,16 @@ TEST_CASE("reductions along any axes") {
   check(graph_of([](Builder& b) { return b.argmax(b.input(DType::int8, {3, 50, 70}), {2, 1}); }));
 }
 
+TEST_CASE("a long sum down a few columns is finished before it is spread over them") {
+  const Graph graph = graph_of([](Builder& b) {
+    const NodeId x = b.input(DType::float32, {3637, 40});
+    return b.map(WF_MAP_SUBTRACT, {x, b.reduce(x, ReduceOp::sum, {0})});
+  });
+  const Plan plan = make_plan(graph, typical_gpu("sm_90"));
+  CHECK(std::get<Kernel>(plan.steps.back().work).phases.empty());
+  check(graph, {.kernels = 3});
+}
+
 TEST_CASE("views and maps are one kernel") {
   check(graph_of([](Builder& b) { return b.transpose(b.input(DType::int16, {3, 131, 77}), {0, 2, 1}); }), {1});
   check(graph_of([](Builder& b) {

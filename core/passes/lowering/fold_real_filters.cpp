@@ -36,13 +36,11 @@ std::int64_t columns_for(std::int64_t length, std::int64_t element, const Target
   const std::int64_t longest = budget.most / budget.segment;
   const double passes = std::ceil(std::log2(static_cast<double>(length)) / std::log2(static_cast<double>(longest)));
   const double equal = std::pow(static_cast<double>(points), 1 / std::max(passes, 2.0));
-  // Rows of whole cache lines are worth passes that differ more, and so are the simplest butterflies for two
-  // transforms.
+  // Rows of whole cache lines are worth passes that differ more. So is a power of two, in a pass of two transforms.
   const auto cost = [&](std::int64_t columns) {
-    return std::abs(std::log2(static_cast<double>(columns) / equal)) +
-           (std::has_single_bit(static_cast<std::uint64_t>(columns)) ? 0
-            : columns % fewest == 0                                  ? 0.5
-                                                                     : 1.5);
+    const double imbalance = std::abs(std::log2(static_cast<double>(columns) / equal));
+    if (std::has_single_bit(static_cast<std::uint64_t>(columns))) return imbalance;
+    return imbalance + (columns % fewest == 0 ? 0.5 : 1.5);
   };
   std::int64_t best = 0;
   for (std::int64_t columns = fewest; columns <= longest / 2; columns++) {
