@@ -76,6 +76,7 @@ NB_MODULE(_core, module) {
   nb::class_<Blocks>(module, "Blocks")
       .def(nb::init<const Pipeline&, const Arrays&, int>())
       .def("push", &Blocks::push)
+      .def("push_at", &Blocks::push_at)
       .def("set", &Blocks::set)
       .def("finish", &Blocks::finish);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nanobind/stl/pair.h>
+
 #include "arrays.hpp"
 #include "wavefuse/stream.hpp"
 
@@ -12,13 +14,25 @@ class Blocks {
   Blocks(const Pipeline& pipeline, const Arrays& first, int gpu)
       : gpu_(gpu), stream_(without_gil([&, types = types_of(first)] { return pipeline.stream(types); })) {}
 
+  using Places = std::map<std::string, std::pair<std::uintptr_t, std::size_t>>;  // each block's address and bytes
+
   nb::list push(const Arrays& arrays, std::uintptr_t stream) const {
-    std::map<std::string, std::span<const std::byte>> on_host;
-    std::map<std::string, DeviceBlock> on_device;
+    Places places;
     for (const auto& [name, array] : arrays) {
       check(name, array);
-      if (gpu_ < 0) on_host[name] = {static_cast<const std::byte*>(array.data()), array.nbytes()};
-      if (gpu_ >= 0) on_device[name] = {DevicePointer(array.data()), array.nbytes()};
+      places[name] = {reinterpret_cast<std::uintptr_t>(array.data()), array.nbytes()};
+    }
+    return push_at(places, stream);
+  }
+
+  // For blocks that are known to be like earlier ones.
+  nb::list push_at(const Places& places, std::uintptr_t stream) const {
+    std::map<std::string, std::span<const std::byte>> on_host;
+    std::map<std::string, DeviceBlock> on_device;
+    for (const auto& [name, place] : places) {
+      const auto* const data = reinterpret_cast<const std::byte*>(place.first);
+      if (gpu_ < 0) on_host[name] = {data, place.second};
+      if (gpu_ >= 0) on_device[name] = {DevicePointer(data), place.second};
     }
     return listed(without_gil([&] {
       return gpu_ < 0 ? stream_.push(on_host) : stream_.push_on_device(on_device, reinterpret_cast<void*>(stream));

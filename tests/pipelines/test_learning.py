@@ -68,6 +68,15 @@ def test_pytorch_gets_its_own_gradients(package, torch, tensors, device, compile
         torch.testing.assert_close(torch.autograd.grad(loss(*given), tensors), expected)
 
 
+def test_steps_in_a_row_get_their_own_gradients(package, torch, tensors, device):
+    loss = loss_of(package.torch.Pipeline(FILTER, device=device))
+    for step, wanted in enumerate([[0, 1], [0, 1], [0], [1], [1]]):
+        given = [(x.detach() + step).requires_grad_(i in wanted) for i, x in enumerate(tensors)]
+        learned = [given[i] for i in wanted]
+        expected = torch.autograd.grad(loss_by(torch.fft)(*given), learned)
+        torch.testing.assert_close(torch.autograd.grad(loss(*given), learned), expected)
+
+
 def test_the_operator_passes_pytorchs_checks(package, torch, tensors, device):
     layer = package.torch.Pipeline(WITHOUT_PLACE, device=device)
     assert torch.autograd.gradcheck(lambda *given: tuple(layer(*given).values()), tensors)

@@ -102,6 +102,14 @@ def test_what_is_refused_changes_nothing(package, load):
         stream.push(np.ones((2, 1)))
 
 
+def test_blocks_of_one_shape_may_differ_in_their_layout(load):
+    stream = load("{inputs: {x: }, stages: [cumsum], outputs: {y: }}").stream()
+    x = noise((3, 40), np.float64)
+    ways = [np.array, np.array, np.asarray, np.asfortranarray, np.array, lambda a: a.astype(">f8"), np.ndarray.tolist]
+    pieces = [stream.push(ways[i % 7](x[:, 4 * i : 4 * i + 4]))["y"] for i in range(10)]
+    assert_close(np.concatenate(pieces, axis=1), np.cumsum(x, axis=1))
+
+
 @pytest.mark.parametrize("down", [1, 7])
 def test_a_retuned_mix_keeps_its_phase_before_and_after_a_filter(load, down):
     stream = load(f"""
@@ -130,6 +138,7 @@ def test_blocks_on_a_gpu_give_pieces_there(package, gpu, library):
     move = (lambda x: module.as_tensor(x, device="cuda")) if library == "torch" else module.asarray
     stream = package.Pipeline("{inputs: {x: }, stages: [cumsum], outputs: {y: }}", text=True).stream()
     x = noise((3, 1001), np.float64)
-    pieces = [stream.push(move(x)[:, cut])["y"] for cut in cuts(1001, 0)] + [stream.finish()["y"]]
+    blocks = [move(x)[:, cut] for cut in cuts(1001, 0)] + [move(x[:, i : i + 5].copy()) for i in range(0, 20, 5)]
+    pieces = [stream.push(block)["y"] for block in blocks] + [stream.finish()["y"]]
     assert all(type(piece) is type(move(x)) for piece in pieces)
-    assert_close(np.array(module.concatenate(pieces, axis=1).tolist()), np.cumsum(x, axis=1))
+    assert_close(np.array(module.concatenate(pieces, axis=1).tolist()), np.hstack([x, x[:, :20]]).cumsum(axis=1))

@@ -13,7 +13,7 @@ from . import _core
 from ._errors import ConfigError, Error
 from ._errors import RunError as RunError  # pickles of version 0.1.0 look for it here
 from ._libraries import HOST, Library, library_of
-from ._repeated import Repeated
+from ._repeated import Repeated, addresses_of, plain_layouts
 from ._results import Axis as Axis  # and for this
 from ._results import Results
 from ._source import Path, Source, paths_of
@@ -92,11 +92,12 @@ class Pipeline:
         self._by_gpu = {HOST: loaded}
         self._latest_change: tuple[dict[str, str], Pipeline] | None = None
         self._latest_call: Repeated | None = None
+        self._latest_backward: tuple[list[str], Repeated | None] = [], None
         self.inputs: tuple[str, ...] = tuple(loaded.input_names())
         self.outputs: tuple[str, ...] = tuple(loaded.output_names())
 
     def __getstate__(self) -> dict[str, object]:
-        loaded = "_by_gpu", "_latest_change", "_latest_call"
+        loaded = "_by_gpu", "_latest_change", "_latest_call", "_latest_backward"
         return {name: value for name, value in vars(self).items() if name not in loaded}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -168,8 +169,7 @@ class Pipeline:
         made = library.run_into(call, outputs, out, first, gpu) if out else library.run(call, [], outputs, first, gpu)
         results = Results(zip(self.outputs, made))
         results._outputs = outputs
-        plain = (library.locate(x)[0] is not None and library.is_writable(x) for x in arrays.values())
-        if arrays and not out and all(plain):
+        if not out and plain_layouts(arrays, library):
             self._latest_call = Repeated(call, arrays, library, gpu)
         if mixed:
             # Another library knows nothing of this stream, and would reuse its array as soon as that is freed.
@@ -178,6 +178,10 @@ class Pipeline:
 
     def _gradients(self, arrays: dict[str, Any], gradients: dict[str, Any], wanted: list[str]) -> list[Any]:
         """Those of the wanted inputs, from those of some outputs. All the arrays are of one library."""
+        both = arrays | {f"{name}.grad": x for name, x in gradients.items()}
+        last_wanted, latest = self._latest_backward
+        if latest and (last_wanted, latest.inputs) == (wanted, tuple(both)) and (made := latest.run([*both.values()])):
+            return list(made.values())
         first = next(iter(arrays.values()))
         library = library_of(first)
         gpu = library.gpu(first)
@@ -185,6 +189,8 @@ class Pipeline:
             call = _core.Call(self._on(gpu), _lend(arrays, library, gpu)[0], _lend(gradients, library, gpu)[0], wanted)
         if call.finds_events():
             return list(_adopted(call.collect(gpu, 0 if gpu == HOST else library.stream(gpu)), first, gpu).values())
+        if plain_layouts(both, library):
+            self._latest_backward = wanted, Repeated(call, both, library, gpu)
         return library.run(call, [], call.outputs(), first, gpu)
 
     def _types(self, types: Mapping[str, tuple[Iterable[int], str]]) -> list[tuple[list[int], str]]:
@@ -238,10 +244,18 @@ class Stream:
         self._early: dict[str, str] = {}  # what was set before the first push
         self._like: Any = None
         self._gpu = HOST
+        self._names: tuple[str, ...] = ()  # of the last blocks
+        self._layouts: list[object] = []
 
     def push(self, /, *in_order: Any, **blocks: Any) -> Results:
         """Takes blocks of any one length along their last axis. Gives what they complete of each output that grows."""
-        blocks = {name: library_of(x).dense(x) for name, x in self._pipeline._named(in_order, blocks).items()}
+        blocks = self._pipeline._named(in_order, blocks)
+        if self._blocks and self._names == tuple(blocks):
+            library = library_of(self._like)
+            if addresses := addresses_of(blocks.values(), self._layouts, library):
+                places = {name: (address, x.nbytes) for (name, x), address in zip(blocks.items(), addresses)}
+                return self._results(self._blocks.push_at(places, 0 if self._gpu == HOST else library.stream(self._gpu)))
+        blocks = {name: library_of(x).dense(x) for name, x in blocks.items()}
         first = next(iter(blocks.values()), None)
         library = library_of(first)
         gpu = library.gpu(first)
@@ -255,7 +269,9 @@ class Stream:
         if gpu != self._gpu:
             raise ConfigError("these blocks are not on the same device as the first was")
         stream = 0 if gpu == HOST else library.stream(gpu)
-        return self._results(self._blocks.push(_lend(blocks, library, gpu)[0], stream))
+        pieces = self._blocks.push(_lend(blocks, library, gpu)[0], stream)
+        self._names, self._layouts = tuple(blocks), plain_layouts(blocks, library_of(self._like))
+        return self._results(pieces)
 
     def set(self, /, **params: object) -> None:
         """Changes parameters that the config lists as `live`, from the next sample pushed.

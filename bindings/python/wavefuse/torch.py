@@ -77,6 +77,20 @@ _run_backward = torch.library.custom_op("wavefuse::run_backward", _backward, mut
 _run_backward.register_fake(_backward_types)
 
 
+class _Eager(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
+    """The operator and its gradient, without PyTorch's adapter for lists, which takes longer than a small pipeline."""
+
+    @staticmethod
+    def forward(ctx: Any, key: str, names: str, *inputs: Tensor) -> tuple[Tensor, ...]:
+        output = _run(key, names, inputs)
+        _remember(ctx, (key, names, list(inputs)), output)
+        return tuple(output)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor | None) -> tuple[Tensor | None, ...]:
+        return None, None, *_pull_back(ctx, list(gradients))[2]
+
+
 class Pipeline(torch.nn.Module):  # type: ignore[misc, unused-ignore]
     """Takes the arguments of wavefuse.Pipeline, and is called like one, on tensors. It has no parameters of its own."""
 
@@ -97,4 +111,7 @@ class Pipeline(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         tensors = self.pipeline._named(in_order, tensors)
         if not tensors:
             raise TypeError("give a tensor for at least one input")
-        return dict(zip(self.pipeline.outputs, _run(self._key, _BETWEEN.join(tensors), list(tensors.values()))))
+        names, given = _BETWEEN.join(tensors), list(tensors.values())
+        is_eager = torch.is_grad_enabled() and not torch.compiler.is_compiling() and not torch.jit.is_tracing()
+        made = _Eager.apply(self._key, names, *given) if is_eager else _run(self._key, names, given)
+        return dict(zip(self.pipeline.outputs, made))
