@@ -6,6 +6,10 @@ The gradients are checked against PyTorch's in double precision.
 
 from __future__ import annotations
 
+import os
+
+os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"  # its workers would still be starting while the first jobs are timed
+
 import argparse
 import json
 from collections.abc import Callable
