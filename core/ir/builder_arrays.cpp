@@ -99,8 +99,8 @@ NodeId Builder::places(NodeId x, const Axes& axes) {
   const NodeId zero = scalar(0.0);
   NodeId place = zero;
   for (const int axis : axes) {
-    const NodeId scaled = place == zero ? zero : map(WF_MAP_MULTIPLY, {place, length(graph_[x].shape[axis])});
-    place = map(WF_MAP_ADD, {scaled, index(x, axis)});
+    const NodeId own = index(x, axis);
+    place = place == zero ? own : map(WF_MAP_ADD, {map(WF_MAP_MULTIPLY, {place, length(graph_[x].shape[axis])}), own});
   }
   return place;
 }

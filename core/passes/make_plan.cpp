@@ -34,6 +34,7 @@ constexpr std::array passes{
     Pass{"merge_equal", anywhere<merge_equal>},
     Pass{"shape_loops", [](const Graph& graph,
                            const Setting& setting) { return shape_loops(graph, setting.target, setting.options); }},
+    Pass{"split_searches", for_target<split_searches>},
     Pass{"lower_operations", for_target<lower_operations>},
     Pass{"drop_empty", anywhere<drop_empty>},
     Pass{"separate_stages",

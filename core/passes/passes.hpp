@@ -23,6 +23,8 @@ inline bool is_fused_step(const Graph& graph, const Node& node, const Target& ta
 Graph merge_equal(const Graph& graph);
 // Chooses how each loop runs: within one kernel, written out, or as a plan of its own for one round or a few.
 Graph shape_loops(const Graph& graph, const Target& target, const PlanOptions& options);
+// Takes a long search in double precision group by group, since it reads its values twice, and a group stays on chip.
+Graph split_searches(const Graph& graph, const Target& target);
 // Afterwards each compound operation is one that the target runs as a step.
 Graph lower_operations(const Graph& graph, const Target& target);
 // Afterwards only a plugin's code, or a step with several results, reads an array with no elements.

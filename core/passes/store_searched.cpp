@@ -12,14 +12,16 @@ Graph store_searched(const Graph& graph) {
   };
   if (std::ranges::none_of(graph.nodes, request_of)) return graph;
 
-  std::vector<bool> in_memory(graph.nodes.size());  // or only moved or cast from what is
+  std::vector<bool> in_memory(graph.nodes.size());  // or only moved, cast or picked from what is
   std::vector<const op::Materialize*> requests(graph.nodes.size());
   for (const NodeId id : graph.inputs) in_memory[id] = true;
   for (const NodeId id : graph.outputs) in_memory[id] = true;
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
     const Node& node = graph[id];
     const auto* map = node.as<op::Map>();
-    const bool copies = node.args.size() == 1 && (is_view(node) || (map != nullptr && map->op == ScalarOp::cast));
+    const bool is_exact =
+        map != nullptr && (map->op == ScalarOp::cast || map->op == ScalarOp::real || map->op == ScalarOp::imag);
+    const bool copies = node.args.size() == 1 && (is_view(node) || is_exact);
     if (is_opaque(node) || node.role() == Role::store || (copies && in_memory[node.args[0]])) in_memory[id] = true;
     if (const auto* request = request_of(node)) requests[node.args[0]] = request;
   }

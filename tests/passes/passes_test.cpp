@@ -108,6 +108,12 @@ TEST_CASE_FIXTURE(Example, "lower_operations writes a search in single precision
   CHECK(count(lower_operations(giving(b.argmax(real({3, 7}), {1})), card), "reduce(") == 1);
 }
 
+TEST_CASE_FIXTURE(Example, "split_searches takes a long search in double precision in two kernels") {
+  b.output(b.argmax(b.input(DType::float64, {3, 1 << 20}), {1}));
+  CHECK(count(split_searches(graph, card), "argmax(") == 2);
+  CHECK(make_plan(graph, card).steps.size() == 2);
+}
+
 TEST_CASE_FIXTURE(Example, "find_contractions finds matrix products, and not products of vectors") {
   const NodeId x = complex({64, 5000});
   for (const std::int64_t rows : {32, 1})

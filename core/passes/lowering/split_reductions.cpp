@@ -3,54 +3,22 @@
 #include "ir/ops/fft.hpp"
 #include "ir/ops/materialize.hpp"
 #include "ir/ops/reduce.hpp"
+#include "passes/lowering/levels.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewrite.hpp"
 
 namespace wavefuse::core {
 namespace {
 
-constexpr std::int64_t longest_row = 8192;    // terms that lie side by side, which many lanes share
-constexpr std::int64_t longest_column = 128;  // terms that one lane may add up in single precision
-constexpr std::int64_t shortest_column = 16;
 constexpr auto in_levels = "a long reduction is done in levels";
-
-// The middle axis in groups of about `level` terms.
-NodeId in_groups(Builder& builder, NodeId x, ReduceOp op, std::int64_t level) {
-  const Sizes sizes = sizes_of(builder[x].shape);
-  const std::int64_t terms = sizes[1];
-  if (op == ReduceOp::sum) {
-    const std::int64_t groups = ceil_div(terms, level);
-    const std::int64_t length = terms % level == 0 ? level : ceil_div(terms, groups);
-    if (groups * length > terms) x = builder.pad(x, 1, 0, groups * length - terms);
-    return builder.reshape(x, {sizes[0], groups, length, sizes[2]});
-  }
-  // A search may meet a term twice, so its groups overlap instead, by as little as they can.
-  std::int64_t best = level;
-  for (std::int64_t hop = level; 2 * hop > level; hop -= ceil_div(level, 256)) {
-    if (terms % hop < terms % best) best = hop;
-  }
-  return builder.frame(x, 1, best + terms % best, best);
-}
-
-// The terms of one level. After a transform, one block sums a group's rows in turn.
-std::int64_t level_for(const Node& x, bool follows_transform, const Target& target) {
-  const Sizes sizes = sizes_of(x.shape);
-  if (sizes[2] == 1) return sizes[1] > 2 * longest_row && size_of(x.dtype) > 4 ? longest_row / 2 : longest_row;
-  if (sizes[2] < 8) return longest_row / 4;
-  if (x.as<op::Materialize>() != nullptr) return 1024;
-  const std::int64_t lanes = target.reduction_lanes + target.processors * target.reduction_lanes_per_processor;
-  const std::int64_t column = std::clamp(ceil_div(element_count(sizes), lanes), shortest_column, longest_column);
-  return follows_transform ? column : column * target.lanes_of_a_column;
-}
 
 // Reduces the middle axis of [outer, terms, inner].
 NodeId reduce_in_levels(Builder& builder, NodeId x, ReduceOp op, bool follows_transform, const Target& target) {
   const Sizes sizes = sizes_of(builder[x].shape);
-  const std::int64_t terms = sizes[1];
-  const std::int64_t level = level_for(builder[x], follows_transform, target);
-  if (terms <= 2 * level) return builder.reduce(x, op, {1});
+  const std::optional<std::int64_t> level = level_for(builder[x], follows_transform, target);
+  if (!level) return builder.reduce(x, op, {1});
 
-  x = builder.reshape(builder.reduce(in_groups(builder, x, op, level), op, {2}), {sizes[0], -1, sizes[2]});
+  x = builder.reshape(builder.reduce(in_groups(builder, x, op, *level), op, {2}), {sizes[0], -1, sizes[2]});
   return reduce_in_levels(builder, materialize(builder, x, in_levels), op, false, target);
 }
 
