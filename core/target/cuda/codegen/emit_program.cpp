@@ -93,14 +93,18 @@ bool ProgramWriter::moves_as_pair(BufferId buffer, const Index& first, const Ind
 std::string ProgramWriter::load_text(const GuardedLoad& load, const Work& work, bool pair) {
   const bool is_carried = load.buffer == carried_;
   if (is_carried && !held_.empty()) return held_;
-  std::string from = address(is_carried ? "carried" : source_.buffer(load.buffer), work.bind(load.offset));
-  if (pair) from = "(pair_at" + from + ")";
   const Buffer& read = plan_.buffers[load.buffer];
   const Buffer& written = plan_.buffers[written_];
   const bool in_place = read.place == written.place && read.place != Buffer::Place::table &&
                         read.slot == written.slot && read.offset == written.offset;
-  const char* const function = merges_loads_ ? "load_once" : contains(passing_, load.buffer) ? "load_passing" : "load";
-  const std::string value = (in_place || is_carried ? "*" : function) + from;
+  const bool merges = merges_loads_ && !in_place;
+  const std::string base = is_carried ? "carried"
+                           : merges   ? source_.unchanging_buffer(load.buffer)
+                                      : source_.buffer(load.buffer);
+  std::string from = address(base, work.bind(load.offset));
+  if (pair) from = "(pair_at" + from + ")";
+  const char* const function = contains(passing_, load.buffer) ? "load_passing" : "load";
+  const std::string value = (in_place || is_carried || merges ? "*" : function) + from;
   std::string condition;
   for (const auto& [index, count] : load.guards)
     condition += (condition.empty() ? "" : " && ") + within(work.bind(index), count);

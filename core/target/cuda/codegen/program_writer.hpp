@@ -56,7 +56,7 @@ class ProgramWriter {
   bool aligned_;
   Source source_;
   bool wide_loops_ = false;        // their variables are i64
-  bool merges_loads_ = false;      // see load_once
+  bool merges_loads_ = false;      // which would keep a transform's tables in registers, and move its loads
   std::vector<BufferId> passing_;  // see load_passing
   // A loop's carried value is loaded through the pointer `carried`, or is what `held` says, if that is not empty.
   BufferId carried_ = -1;

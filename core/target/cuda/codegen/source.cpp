@@ -49,6 +49,13 @@ std::string Source::buffer(BufferId id, bool written) {
   return buffers_[id];
 }
 
+std::string Source::unchanging_buffer(BufferId id) {
+  if (!buffers_.contains(id))
+    buffers_[id] =
+        declare("const " + type_name(plan_.buffers[id].dtype) + "* __restrict__", "in", argument::Address{id});
+  return buffers_[id];
+}
+
 std::string Source::table(DType dtype, std::vector<std::byte> data) {
   std::string& name = tables_[std::string(reinterpret_cast<const char*>(data.data()), data.size())];
   if (name.empty()) name = declare("const " + type_name(dtype) + "*", "roots", argument::Table{std::move(data)});

@@ -29,6 +29,8 @@ class Source {
 
   // Each gives the text that stands for its argument.
   std::string buffer(BufferId id, bool written = false);
+  // The same for one that the kernel does not write. The compiler may then merge equal loads, even across a barrier.
+  std::string unchanging_buffer(BufferId id);
   std::string table(DType dtype, std::vector<std::byte> data);
   std::string scalar(DType dtype, std::complex<double> value);
   std::string parameter(std::int64_t value, bool wide);

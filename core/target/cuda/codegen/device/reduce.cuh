@@ -36,6 +36,27 @@ struct Max {
   }
 };
 
+// Calls meet(term, is_new) for one lane's terms, in batches with no branch in them, so that a batch's loads are in
+// flight together. There may be Whole batches, and a Partial one that is filled up with the last term.
+template <int Lanes, int Batch, bool Whole, bool Partial, class Meet>
+INLINE void each_term(int lane, int count, Meet meet) {
+  int first = 0;
+  if constexpr (Whole) {
+    _Pragma("unroll 1") do {
+      EACH(j, Batch) meet(first + lane + j * Lanes, true);
+      first += Lanes * Batch;
+    }
+    while (first + Lanes * Batch <= count)
+      ;
+  }
+  if constexpr (Partial) {
+    EACH(j, Batch) {
+      const int term = first + lane + j * Lanes;
+      meet(term < count ? term : count - 1, term < count);
+    }
+  }
+}
+
 template <class T>
 INLINE T from_lane(T value, int distance) {
   return __shfl_xor_sync(~0U, value, distance);

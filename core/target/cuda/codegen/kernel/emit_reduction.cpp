@@ -5,6 +5,7 @@ namespace {
 
 constexpr std::int64_t longest_single_sum = 64;  // for one thread; longer ones are kept in double precision
 constexpr std::int64_t most_written_out = 33;
+constexpr std::int64_t largest_batch = 8;
 
 // The float32 and the place, if the phase searches for the largest of such pairs.
 std::optional<std::pair<ValueId, ValueId>> searched_pair(const Phase& phase) {
@@ -56,21 +57,24 @@ void Emitter::emit_reduction(int phase) {
   // Written out, it keeps its loads in flight together, and a later phase finds them in registers.
   const std::int64_t each = ceil_div(terms, lanes);
   const bool is_shared = kernel_.phases.size() > 1 || !kernel_.sink.axes.empty();
-  if (trips == 1 && each <= most_written_out && each * std::ssize(own.program) <= longest_written_out && is_shared) {
+  const bool is_written_out =
+      trips == 1 && each <= most_written_out && each * std::ssize(own.program) <= longest_written_out && is_shared;
+  if (is_written_out) {
     source_.open(fmt::format("EACH(j, {0}) if (const int m = {1} + j * {2}; j < {3} || m < {4})", each, first, lanes,
                              terms / lanes, count));
   } else {
-    source_.line("#pragma unroll 8");
-    source_.open(fmt::format("for (int m = {}; m < {}; m += {})", first, count, lanes));
+    const std::int64_t batch = ceil_div(each, ceil_div(each, largest_batch));
+    source_.open(fmt::format("each_term<{}, {}, {}, {}>({}, {}, [&](int m, bool is_new)", lanes, batch,
+                             terms >= lanes * batch, terms % (lanes * batch) != 0, first, count));
   }
   const ValueId term = searched ? searched->first : own.value;
   emit_program(own.program, {term}, work);
   const std::string name = fmt::format("x{}", term);
-  source_.line("{};  // {}",
+  source_.line("{}{};  // {}", op == ReduceOp::sum && !is_written_out ? "if (is_new) " : "",
                searched ? fmt::format("leader.meet({}, m)", name)
                         : fmt::format("sum = {}::combine(sum, {})", reducer_name(op), convert(name, sum_type)),
                source_.stage_name(own.stage));
-  source_.close();
+  source_.close(1, is_written_out ? "" : ");");
   if (searched) {
     source_.open(fmt::format("if (const int m = leader.term; m < {})", count));
     emit_program(own.program, {searched->second}, work);
