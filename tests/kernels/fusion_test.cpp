@@ -149,6 +149,7 @@ TEST_CASE("reductions along any axes") {
   // Long searches go in groups that overlap.
   check(graph_of([](Builder& b) { return b.argmax(b.input(DType::int8, {40009}), {0}); }));
   check(graph_of([](Builder& b) { return b.argmax(b.input(DType::float32, {1009, 9}), {0}); }));
+  check(graph_of([](Builder& b) { return b.argmax(b.input(DType::float64, {2, 20011}), {1}); }));
   // With ties, of which the first in the order of the listed axes wins.
   check(graph_of([](Builder& b) { return b.argmax(b.input(DType::int8, {3, 50, 70}), {2, 1}); }));
 }

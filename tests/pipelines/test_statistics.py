@@ -59,7 +59,7 @@ def test_peak(backend, dtype):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_the_first_peak_or_nan_of_a_long_search(backend, dtype):
     cases = []
-    for shape, axes in [((3, 40009), [1]), ((2, 20011, 5), [1]), ((9001, 9), [0]), ((2, 211, 199), [2, 1])]:
+    for shape, axes in [((3, 40009), [1]), ((2, 20011, 5), [1]), ((9001, 9), [0]), ((2, 211, 199), [1, 2])]:
         x = noise(shape, dtype)
         spoilt = np.where(x > 3.7, np.nan, x)
         for each in x, x.round().clip(max=3), spoilt, np.full_like(x, -np.inf):
