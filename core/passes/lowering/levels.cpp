@@ -10,21 +10,23 @@ namespace {
 constexpr std::int64_t longest_row = 8192;    // terms that lie side by side, which many lanes share
 constexpr std::int64_t longest_column = 128;  // terms that one lane may add up in single precision
 constexpr std::int64_t shortest_column = 16;
+constexpr std::int64_t held_column = 256;  // terms that stay on chip, with their neighbours in a cache line
 
-std::int64_t best_level(const Node& x, bool follows_transform, const Target& target) {
+std::int64_t best_level(const Node& x, Terms terms, const Target& target) {
   const Sizes sizes = sizes_of(x.shape);
   if (sizes[2] == 1) return sizes[1] > 2 * longest_row && size_of(x.dtype) > 4 ? longest_row / 2 : longest_row;
   if (sizes[2] < 8) return longest_row / 4;
+  if (terms == Terms::read_twice) return held_column;
   if (x.as<op::Materialize>() != nullptr) return 1024;
   const std::int64_t lanes = target.reduction_lanes + target.processors * target.reduction_lanes_per_processor;
   const std::int64_t column = std::clamp(ceil_div(element_count(sizes), lanes), shortest_column, longest_column);
-  return follows_transform ? column : column * target.lanes_of_a_column;
+  return terms == Terms::transformed ? column : column * target.lanes_of_a_column;
 }
 
 }  // namespace
 
-std::optional<std::int64_t> level_for(const Node& x, bool follows_transform, const Target& target) {
-  const std::int64_t level = best_level(x, follows_transform, target);
+std::optional<std::int64_t> level_for(const Node& x, Terms terms, const Target& target) {
+  const std::int64_t level = best_level(x, terms, target);
   return length_of(x, 1) > 2 * level ? std::optional(level) : std::nullopt;
 }
 

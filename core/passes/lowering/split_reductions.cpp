@@ -13,17 +13,17 @@ namespace {
 constexpr auto in_levels = "a long reduction is done in levels";
 
 // Reduces the middle axis of [outer, terms, inner].
-NodeId reduce_in_levels(Builder& builder, NodeId x, ReduceOp op, bool follows_transform, const Target& target) {
+NodeId reduce_in_levels(Builder& builder, NodeId x, ReduceOp op, Terms kind, const Target& target) {
   const Sizes sizes = sizes_of(builder[x].shape);
-  const std::optional<std::int64_t> level = level_for(builder[x], follows_transform, target);
+  const std::optional<std::int64_t> level = level_for(builder[x], kind, target);
   if (!level) return builder.reduce(x, op, {1});
 
   x = builder.reshape(builder.reduce(in_groups(builder, x, op, *level), op, {2}), {sizes[0], -1, sizes[2]});
-  return reduce_in_levels(builder, materialize(builder, x, in_levels), op, false, target);
+  return reduce_in_levels(builder, materialize(builder, x, in_levels), op, Terms::read_once, target);
 }
 
 // One run of adjacent axes at a time, from the last. A long axis goes alone, so that it can fuse with its transform.
-NodeId split_reduction(Builder& builder, const Node& node, bool follows_transform, const Target& target) {
+NodeId split_reduction(Builder& builder, const Node& node, Terms kind, const Target& target) {
   const auto& reduce = *node.as<op::Reduce>();
   NodeId x = node.args[0];
   for (Axes left = reduce.axes; !left.empty();) {
@@ -37,7 +37,7 @@ NodeId split_reduction(Builder& builder, const Node& node, bool follows_transfor
     if (terms == 1) continue;
     const std::int64_t inner = element_count(Sizes(sizes.begin() + last + 1, sizes.end()));
     x = builder.reshape(x, {element_count(sizes) / inner, terms, inner});
-    x = builder.reshape(reduce_in_levels(builder, x, reduce.op, follows_transform, target), shape_of(sizes));
+    x = builder.reshape(reduce_in_levels(builder, x, reduce.op, kind, target), shape_of(sizes));
   }
   return x;
 }
@@ -79,7 +79,7 @@ Graph split_reductions(const Graph& graph, const Target& target) {
   const std::vector<bool> spread = find_spread(graph);
   return rewrite(graph, [&](Builder& builder, Node node, NodeId id) {
     if (node.as<op::Reduce>() == nullptr) return builder.add(std::move(node));
-    const NodeId x = split_reduction(builder, node, transformed[id], target);
+    const NodeId x = split_reduction(builder, node, transformed[id] ? Terms::transformed : Terms::read_once, target);
     // In the kernel that spreads it, the last level would leave only one row of the batch for each result.
     const bool stays_apart = spread[id] && is_later_level(builder.graph(), x, count_of(graph[graph[id].args[0]]));
     return stays_apart ? materialize(builder, x, in_levels) : x;

@@ -7,7 +7,7 @@ namespace {
 
 // Both are [outer, terms, inner].
 std::vector<NodeId> search_in_levels(Builder& builder, NodeId x, NodeId places, Count count, const Target& target) {
-  const std::optional<std::int64_t> level = level_for(builder[x], false, target);
+  const std::optional<std::int64_t> level = level_for(builder[x], Terms::read_twice, target);
   if (!level) return builder.results(builder.apply(op::Argmax{{1}, count}, {x, places}));
   const Sizes sizes = sizes_of(builder[x].shape);
   const auto grouped = [&](NodeId each) { return in_groups(builder, each, ReduceOp::max, *level); };
@@ -36,7 +36,7 @@ Graph split_searches(const Graph& graph, const Target& target) {
     };
     const Shape flat = shape_of({span(0, axes.front()), -1, span(axes.back() + 1, node.rank())});
     const NodeId x = builder.reshape(node.args[0], flat);
-    if (!level_for(builder[x], false, target)) return builder.results(builder.add(node));
+    if (!level_for(builder[x], Terms::read_twice, target)) return builder.results(builder.add(node));
     const NodeId places = builder.reshape(builder.broadcast(node.args[1], shape_of(sizes)), flat);
     std::vector<NodeId> results = search_in_levels(builder, x, places, count, target);
     for (NodeId& result : results) result = builder.reshape(result, node.shape);

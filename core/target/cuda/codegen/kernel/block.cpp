@@ -47,7 +47,9 @@ std::int64_t lanes_for_columns(const Plan& plan, const Kernel& kernel, const Pha
   const double line =
       load ? std::min(distance(load->offset, over.back()), 128.0 / static_cast<double>(load->element_bytes)) : 1;
   const std::int64_t most = plain_threads / floor_power(2 * static_cast<std::int64_t>(line) - 1);
-  return floor_power(std::min({2 * spare_lanes(plan, kernel, phase), most, point_count(over) / 8}));
+  // A later phase finds the terms in registers, if each lane has few.
+  const std::int64_t holding = kernel.phases.size() > 1 ? point_count(over) / 16 : 0;
+  return floor_power(std::min({std::max(4 * spare_lanes(plan, kernel, phase), holding), most, point_count(over) / 8}));
 }
 
 void form_teams(const Plan& plan, Block& block) {
