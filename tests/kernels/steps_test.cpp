@@ -32,7 +32,10 @@ TEST_CASE("a broadcast multiply and a sum is one matrix product, in any layout")
                                             {{1, 70, 75}, {53, 1, 75}, 2, DType::complex128, DType::float64},
                                             {{2, 251, 1, 77}, {2, 1, 101, 77}, 3, DType::float32, DType::float32},
                                             {{99, 55, 1}, {99, 1, 379}, 0, DType::complex64, DType::complex64},
-                                            {{47, 1, 90}, {1, 65, 90}, 2, DType::complex64, DType::int16}}) {
+                                            {{47, 1, 90}, {1, 65, 90}, 2, DType::complex64, DType::int16},
+                                            {{3, 83, 1, 41}, {3, 1, 70, 41}, 3, DType::float64, DType::float64},
+                                            {{101, 13, 1}, {101, 1, 211}, 0, DType::float64, DType::float64},
+                                            {{167, 7, 1}, {7, 231}, 1, DType::float64, DType::float64}}) {
     check_one_step(graph_of([&](Builder& b) {
                      const NodeId x = b.input(each.a_type, each.a);
                      return b.map(
@@ -47,6 +50,11 @@ TEST_CASE("a long sum of products is shared among blocks") {
   check(graph_of([](Builder& b) {
           const NodeId x = b.input(DType::complex64, {12, 1, 5003});
           return summed_products(b, x, b.map(WF_MAP_CONJ, {b.transpose(x, {1, 0, 2})}), 2);
+        }),
+        {.kernels = 2});
+  check(graph_of([](Builder& b) {
+          const NodeId x = b.input(DType::float64, {12, 1, 5003});
+          return summed_products(b, x, b.input(DType::float64, {1, 17, 5003}), 2);
         }),
         {.kernels = 2});
 }

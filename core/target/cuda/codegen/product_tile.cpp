@@ -41,6 +41,19 @@ ProductTile tile_for_warps(const MatrixProduct& product, const Target& target) {
   return tile;
 }
 
+// Loads set the pace, so a turn takes a whole cache line of each row.
+ProductTile tile_for_float64(const MatrixProduct& product) {
+  ProductTile tile{};
+  tile.down = best_cover(product.rows, 16, 2, product.rows > 64 && product.rows <= 96 ? 3 : 2);
+  // With few rows, narrower warps leave registers for the loads that are under way.
+  const bool is_flat = tile.down.warps == 1;
+  tile.across = best_cover(product.columns, 8, is_flat ? 2 : 4, is_flat ? 4 : 2);
+  tile.depth = product.terms > 8 ? 16 : 8;
+  tile.ahead = 2;
+  tile.resident = std::max<std::int64_t>(is_flat && tile.across.warps > 2 ? 512 : 384 / tile.threads(), 1);
+  return tile;
+}
+
 // Four warps, whose sums and partial sums take at most 64 registers each.
 ProductTile tile_for_group(const MatrixProduct& product, std::int64_t most_sums, std::int64_t depth) {
   const std::int64_t parts = product.sum_bytes() / 4;
@@ -70,6 +83,7 @@ std::int64_t count_blocks(const MatrixProduct& product, const ProductTile& tile)
 }
 
 ProductTile choose_tile(const MatrixProduct& product, const Target& target) {
+  if (product.left == DType::float64 && product.right == DType::float64) return tile_for_float64(product);
   if (target.arch != 90 || is_double(product.left) || std::max(product.rows, product.columns) <= 32)
     return tile_for_warps(product, target);
   std::vector<ProductTile> tiles;
