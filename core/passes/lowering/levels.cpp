@@ -15,7 +15,7 @@ constexpr std::int64_t held_column = 256;  // terms that stay on chip, with thei
 std::int64_t best_level(const Node& x, Terms terms, const Target& target) {
   const Sizes sizes = sizes_of(x.shape);
   if (sizes[2] == 1) return sizes[1] > 2 * longest_row && size_of(x.dtype) > 4 ? longest_row / 2 : longest_row;
-  if (sizes[2] < 8) return longest_row / 4;
+  if (sizes[2] < 8) return longest_row / (terms == Terms::read_twice ? 8 : 4);
   if (terms == Terms::read_twice) return held_column;
   if (x.as<op::Materialize>() != nullptr) return 1024;
   const std::int64_t lanes = target.reduction_lanes + target.processors * target.reduction_lanes_per_processor;

@@ -23,11 +23,17 @@ constexpr std::size_t remembered_bindings = 8;
 
 bool is_custom(const Step& step) { return std::holds_alternative<CustomStep>(step.work); }
 
-// A graph takes the host less time than a launch, and the GPU a little more. The host's counts where the data is small.
-bool is_brief(const Plan& plan) {
+// A graph takes the host less time than its launches, and the GPU a little more. The host's counts where the data is
+// small.
+bool gains_from_graph(const Plan& plan, const std::vector<std::optional<GeneratedStep>>& code) {
+  std::int64_t launches = 0;
+  for (const std::optional<GeneratedStep>& step : code) {
+    if (!step) return code.size() > 1;
+    launches += std::ssize(step->launches);
+  }
   std::int64_t bytes = 0;
   for (const Buffer& buffer : plan.buffers) bytes += buffer.bytes();
-  return bytes < 24 << 20;
+  return code.size() > 2U || bytes < launches * (24 << 20);
 }
 
 struct NamedRange {
@@ -66,7 +72,7 @@ class CudaExecutable final : public Executable {
       lane_memory_.push_back(context_.allocate(plan_.arena_bytes + work_area_bytes_));
     const auto capturable = [](const auto& runner) { return runner->can_be_captured(); };
     const bool has_custom = std::any_of(plan_.steps.begin(), plan_.steps.end(), is_custom);
-    const bool gains = aligned_.size() > 1 || (aligned_.size() == 1 && code.front() && is_brief(plan_));
+    const bool gains = !code.empty() && (lanes_ || gains_from_graph(plan_, code));
     replays_ =
         gains && !(options_.check_steps && has_custom) && std::all_of(aligned_.begin(), aligned_.end(), capturable);
     if (plan_.arena_bytes + work_area_bytes_ > 0 || has_custom) finished_ = context_.new_event();
