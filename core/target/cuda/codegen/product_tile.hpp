@@ -27,7 +27,6 @@ struct ProductTile {
   std::int64_t resident;    // blocks on a multiprocessor
   bool by_groups = false;   // see device/warp_groups.cuh
   bool transposed = false;  // it is a tile of the transposed product
-  std::int64_t ahead = 0;   // the turns by which it copies factors early, where they need no arithmetic
 
   std::int64_t threads() const { return 32 * down.warps * across.warps; }
 };

@@ -65,17 +65,6 @@ void StepWriter::prefetcher(const std::string& name, std::size_t input, const Va
   source_.line("const Prefetcher<{0}, decltype(read_{1})> {1}{{read_{1}}};", prefetched_type_, name);
 }
 
-void StepWriter::locator(const std::string& name, std::size_t input, const Variables& loops, const Indices& at) {
-  const Reading& reading = step_.inputs[input];
-  const GuardedLoad load = only_load(reading).value();
-  const Work work = open_function(name, loops, "", reading.axes, at);
-  std::string place = address(source_.buffer(load.buffer), work.bind(load.offset));
-  for (const auto& [index, count] : load.guards)
-    place = fmt::format("{} ? {} : nullptr", within(work.bind(index), count), place);
-  source_.line("return {};", place);
-  source_.close(1, ";");
-}
-
 std::string StepWriter::around_load(BufferId buffer, const std::string& type, std::string load) {
   if (buffer != to_prefetch_) return load;
   to_prefetch_.reset();
@@ -102,17 +91,6 @@ Launch StepWriter::finish(const std::string& header, std::int64_t blocks, int th
   launch.threads = threads;
   launch.shared_bytes = shared_bytes;
   return launch;
-}
-
-std::optional<GuardedLoad> only_load(const Reading& reading) {
-  const std::map<ValueId, GuardedLoad> loads = guard_loads(reading.program, {reading.value});
-  const auto* padded = reading.program[reading.value].as<code::Select>();
-  const auto load = loads.find(padded != nullptr ? padded->inside : reading.value);
-  if (load == loads.end() || !is_static(load->second.offset)) return std::nullopt;
-  if (padded == nullptr) return load->second;
-  const auto* fill = reading.program[padded->outside].as<code::Scalar>();
-  const bool is_zero_outside = fill != nullptr && fill->value == 0.0 && load->second.guards.size() == 1;
-  return is_zero_outside ? std::optional(load->second) : std::nullopt;
 }
 
 Range kept_range(const Sink& sink, int axis) {

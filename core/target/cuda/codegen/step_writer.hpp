@@ -17,8 +17,6 @@ class StepWriter final : ProgramWriter {
   void reader(const std::string& name, std::size_t input, const Variables& loops, const Indices& at);
   // As `reader`, but it defines a `Prefetcher`: see device/prefetch.cuh.
   void prefetcher(const std::string& name, std::size_t input, const Variables& loops, const Indices& at);
-  // As `reader`, for an input that has an `only_load`, but it gives the element's address, or null for padding.
-  void locator(const std::string& name, std::size_t input, const Variables& loops, const Indices& at);
   void writer(const std::string& name, const Variables& loops, const Indices& at);
 
   Source& source() { return source_; }
@@ -39,8 +37,6 @@ class StepWriter final : ProgramWriter {
   std::string prefetched_type_;
 };
 
-// The load, if a reading does nothing else but pad it with zeros.
-std::optional<GuardedLoad> only_load(const Reading& reading);
 // The indices along an axis of the result that the sink may store.
 Range kept_range(const Sink& sink, int axis);
 // Whether a reading's main load, or the sink's store, is at least as dense along the first loop as along the second.

@@ -2,7 +2,6 @@
 // A block takes a tile of the result, and a warp a part of that.
 #pragma once
 
-#include "async_copy.cuh"
 #include "prefetch.cuh"
 #include "warp_groups.cuh"
 
@@ -65,27 +64,6 @@ struct Factor {
       tile.put(top, row - top, term, values);
     });
   }
-  // In place of those two, for a factor that is taken as it lies in memory. `locate` gives an element's address.
-  template <class Tile, class Locate, class Int>
-  INLINE static void copy(Tile& tile, Locate locate, Int batch, Int first_row, Int rows, Int first_term, Int terms) {
-    each_within(rows - first_row, terms - first_term, [&](int, int row, int source, int term, auto exists) {
-      EACH(i, group) {
-        const T* const from = locate(batch, first_row + source, first_term + term + i);
-        start_copy(tile.values + tile.place(row, term + i), exists(term + i) ? from : nullptr);
-      }
-    });
-  }
-};
-
-// How a block copies both factors, so many turns ahead.
-template <int Ahead, class LocateA, class LocateB>
-struct Copies {
-  static constexpr int ahead = Ahead;
-  LocateA a;
-  LocateB b;
-};
-struct NoCopies {
-  static constexpr int ahead = 0;
 };
 
 // The warps of a block, and the pieces of a warp, along m and n.
@@ -99,9 +77,8 @@ struct ProductTile {
 
 // The flags say whether neighbours in memory differ in k, for a and b, and in n, for the result.
 template <class Tile, bool Single, bool AlongA, bool AlongB, bool AlongN, class Int, class ReadA, class ReadB,
-          class Write, class Multiply, class Copier>
-INLINE void contract(Int rows, Int columns, Int terms, ReadA a, ReadB b, Write write, Multiply multiply,
-                     Copier copies) {
+          class Write, class Multiply>
+INLINE void contract(Int rows, Int columns, Int terms, ReadA a, ReadB b, Write write, Multiply multiply) {
   using A = decltype(a(0, 0, 0));
   using B = decltype(b(0, 0, 0));
   using Sum = Product<A, B>;
@@ -135,31 +112,8 @@ INLINE void contract(Int rows, Int columns, Int terms, ReadA a, ReadB b, Write w
     right.store(side_of(first).right, b, batch, first_column, columns, first, terms);
   };
   __builtin_assume(terms > 0);
-  const bool has_results = top + warp_top < rows && first_column + warp_left < columns;
-  const auto add_turn = [&](const Side& side) {
-    if (has_results) EACH(step, Tile::depth / 8) add_terms(sums, side.left, side.right, warp_top, warp_left, 8 * step);
-  };
-  if constexpr (Copier::ahead > 0) {
-    Side* const sides = reinterpret_cast<Side*>(shared);
-    const auto copy = [&](Side& side, Int first) {
-      if (first < terms) {
-        left.copy(side.left, copies.a, batch, top, rows, first, terms);
-        right.copy(side.right, copies.b, batch, first_column, columns, first, terms);
-      }
-      close_copies();
-    };
-    _Pragma("unroll 1") for (int turn = 0; turn < Copier::ahead; turn++) copy(sides[turn], Int(turn * Tile::depth));
-    int ready = 0, spare = Copier::ahead;
-    _Pragma("unroll 1") for (Int first = 0; first < terms; first += Tile::depth) {
-      await_copies<Copier::ahead - 1>();
-      __syncthreads();
-      copy(sides[spare], first + Copier::ahead * Tile::depth);
-      add_turn(sides[ready]);
-      spare = ready;
-      ready = ready < Copier::ahead ? ready + 1 : 0;
-    }
-  } else if constexpr (Tile::by_groups) {
-    fetch(0);
+  fetch(0);
+  if constexpr (Tile::by_groups) {
     GroupProduct<Sum, Tile::across, Tile::depth> product;
     const auto prepare = [&](Int first) {
       store(first);
@@ -174,12 +128,14 @@ INLINE void contract(Int rows, Int columns, Int terms, ReadA a, ReadB b, Write w
       product.add_to(sums[0]);
     }
   } else {
-    fetch(0);
+    const bool has_results = top + warp_top < rows && first_column + warp_left < columns;
     _Pragma("unroll 1") for (Int first = 0; first < terms; first += Tile::depth) {
       store(first);
       __syncthreads();
       fetch(first + Tile::depth);
-      add_turn(side_of(first));
+      const Side& side = side_of(first);
+      if (has_results)
+        EACH(step, Tile::depth / 8) add_terms(sums, side.left, side.right, warp_top, warp_left, 8 * step);
     }
   }
 

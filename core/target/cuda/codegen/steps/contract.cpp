@@ -27,15 +27,14 @@ void write_group_product(Source& source, std::int64_t columns) {
   source.close(1, ";");
 }
 
-// A pair of tiles for each turn that is under way, which the sums then replace.
+// Two pairs of tiles, which the sums then replace.
 std::int64_t shared_bytes(const MatrixProduct& product, const ProductTile& tile, bool along_n, const Target& target) {
   const bool splits = !is_double(product.left) && target.arch >= 80;
   const auto factor_bytes = [&](std::int64_t rows, DType dtype, bool is_split) {
     const std::int64_t values = std::max((rows + 8) * (tile.depth + 4), is_split ? 2 * rows * tile.depth : 0);
     return ceil_div(values * size_of(dtype), 32 * tile.depth) * 32 * tile.depth;
   };
-  return std::max(std::max<std::int64_t>(tile.ahead + 1, 2) *
-                      (factor_bytes(tile.down.length, product.left, splits && !tile.by_groups) +
+  return std::max(2 * (factor_bytes(tile.down.length, product.left, splits && !tile.by_groups) +
                        factor_bytes(tile.across.length, product.right, splits)),
                   (tile.down.length + (along_n ? 0 : 4)) * (tile.across.length + 1) * product.sum_bytes());
 }
@@ -46,8 +45,7 @@ GeneratedStep generate_contract(const Plan& plan, const FusedStep& step) {
   const Sizes batch_sizes(sizes.begin(), sizes.end() - 2);
   const MatrixProduct whole{element_count(batch_sizes),        sizes[rank - 2],        sizes[rank - 1],
                             step.inputs[0].axes.back().extent, step.inputs[0].dtype(), step.inputs[1].dtype()};
-  ProductTile tile = choose_tile(whole, plan.target);
-  if (plan.target.arch < 80 || !only_load(step.inputs[0]) || !only_load(step.inputs[1])) tile.ahead = 0;
+  const ProductTile tile = choose_tile(whole, plan.target);
   const MatrixProduct product = tile.transposed ? whole.transposed() : whole;
   const Variable batch{0, product.batch};
   const Variable row{1, product.rows};
@@ -68,19 +66,13 @@ GeneratedStep generate_contract(const Plan& plan, const FusedStep& step) {
   out.prefetcher("a", left, {batch, row, term}, at(row, term));
   out.prefetcher("b", 1 - left, {batch, column, term}, at(column, term));
   out.writer("write", {batch, row, column}, tile.transposed ? at(column, row) : at(row, column));
-  std::string copies = "NoCopies{}";
-  if (tile.ahead > 0) {
-    out.locator("in_a", left, {batch, row, term}, at(row, term));
-    out.locator("in_b", 1 - left, {batch, column, term}, at(column, term));
-    copies = fmt::format("Copies<{}, decltype(in_a), decltype(in_b)>{{in_a, in_b}}", tile.ahead);
-  }
   if (tile.by_groups) write_group_product(out.source(), tile.across.length);
   const std::string rows = out.number(row.extent);
   const std::string columns = out.number(column.extent);
-  out.source().line("contract<ProductTile<{}, {}, {}, {}, {}, {}>, {}, {}, {}, {}>({}, {}, {}, a, b, write, {}, {});",
+  out.source().line("contract<ProductTile<{}, {}, {}, {}, {}, {}>, {}, {}, {}, {}>({}, {}, {}, a, b, write, {});",
                     tile.down.warps, tile.across.warps, tile.down.pieces, tile.across.pieces, tile.depth,
                     tile.by_groups, !is_double(step.dtype), along_a, along_b, along_n, rows, columns,
-                    out.number(term.extent), tile.by_groups ? "multiply" : "nullptr", copies);
+                    out.number(term.extent), tile.by_groups ? "multiply" : "nullptr");
   return {{std::move(out).finish("contract.cuh", count_blocks(whole, tile), static_cast<int>(tile.threads()),
                                  static_cast<int>(tile.resident), shared_bytes(product, tile, along_n, plan.target))}};
 }
