@@ -85,27 +85,6 @@ INLINE Complex<T> load(const Complex<T>* from) {
   return same_bits<Complex<T>>(__ldg(as_word(from)));
 }
 
-// The same, but the compiler may also merge equal ones, and what is computed from them. It takes `load` for a side
-// effect, which keeps a transform's loads in their place and its tables out of the registers.
-template <class T>
-INLINE T load_once(const T* from) {
-#ifdef __CUDA_ARCH__
-  T value;
-  if constexpr (sizeof(T) == 4) {
-    unsigned word;
-    asm("ld.global.nc.b32 %0, [%1];" : "=r"(word) : "l"(from));
-    memcpy(&value, &word, sizeof value);
-    return value;
-  } else if constexpr (sizeof(T) == 8) {
-    unsigned words[2];
-    asm("ld.global.nc.v2.b32 {%0, %1}, [%2];" : "=r"(words[0]), "=r"(words[1]) : "l"(from));
-    memcpy(&value, words, sizeof value);
-    return value;
-  }
-#endif
-  return load(from);
-}
-
 // For data that is not needed again, which the cache then gives up first.
 template <class T>
 INLINE T load_passing(const T* from) {
