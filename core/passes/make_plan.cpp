@@ -121,6 +121,14 @@ Plan plan_whole(const Graph& graph, const Setting& setting) {
   return plan;
 }
 
+std::optional<Plan> plan_tiles(const Graph& graph, const Setting& setting, std::int64_t bytes) {
+  auto tile = tile_for_cache(graph, setting.target, bytes);
+  if (!tile) return std::nullopt;
+  Plan plan = plan_whole(tile->first, setting);
+  plan.tiles = std::move(tile->second);
+  return plan;
+}
+
 }  // namespace
 
 Plan make_plan(const Graph& graph, const Target& target, const PlanOptions& options) {
@@ -128,11 +136,16 @@ Plan make_plan(const Graph& graph, const Target& target, const PlanOptions& opti
   Plan plan = plan_whole(graph, setting);
   if (!target.repeats_steps_on_tiles || !options.fuse || !options.tiles || reused_bytes(plan) < target.cache_bytes)
     return plan;
-  if (auto tile = tile_for_cache(shape_loops(graph, target, options), target)) {
-    plan = plan_whole(tile->first, setting);
-    plan.tiles = std::move(tile->second);
+  const Graph shaped = shape_loops(graph, target, options);
+  if (auto small = target.lag_of_tiles != nullptr ? plan_tiles(shaped, setting, Tiles::best_bytes_at_once(target))
+                                                  : std::nullopt) {
+    Tiles& tiles = *small->tiles;
+    tiles.lag = target.lag_of_tiles(*small);
+    // A lane is free again one lag after its tile's last step.
+    tiles.lanes = tiles.lag * static_cast<int>(small->steps.size());
+    if (tiles.lag > 0) return std::move(*small);
   }
-  return plan;
+  return plan_tiles(shaped, setting, Tiles::best_bytes(target)).value_or(std::move(plan));
 }
 
 Plan plan_body(const Graph& graph, Graph body, const Target& target, const PlanOptions& options) {

@@ -12,8 +12,9 @@
 
 namespace wavefuse::core {
 
-// The graph for one tile of its leading axis, if the rows are independent and a few of them fit the cache.
-std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const Target& target);
+// The graph for one tile of its leading axis, if the rows are independent and a few of them fit the cache. A tile
+// has as many as fit in `bytes`, or one.
+std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const Target& target, std::int64_t bytes);
 
 inline bool is_fused_step(const Graph& graph, const Node& node, const Target& target) {
   return is_opaque(node) && target.support({graph, node}) == StepSupport::fused;

@@ -55,7 +55,7 @@ Graph with_original_slots(Cut cut, const Graph& original) {
 
 }  // namespace
 
-std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const Target& target) {
+std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const Target& target, std::int64_t bytes) {
   if (graph.outputs.empty() || graph[graph.outputs[0]].rank() == 0 || !graph.carries.empty()) return std::nullopt;
   Tiles tiles{1, length_of(graph[graph.outputs[0]], 0)};
   const LinksOf links_of = [&](NodeId id, int axis) { return row_links(graph, id, axis); };
@@ -74,7 +74,7 @@ std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const 
     if (!is_view(graph[id]) && !is_term[id]) widest = std::max(widest, row_bytes(id));
   }
   if (widest > Tiles::most_bytes(target) || widest * tiles.total_rows < 2 * target.cache_bytes) return std::nullopt;
-  tiles.rows = std::max<std::int64_t>(Tiles::best_bytes(target) / widest, 1);
+  tiles.rows = std::max<std::int64_t>(bytes / widest, 1);
   tiles.rows = ceil_div(tiles.total_rows, tiles.count());
   for (const NodeId id : graph.inputs) tiles.input_row_bytes.push_back(row_bytes(id));
   for (const NodeId id : graph.outputs) tiles.output_row_bytes.push_back(row_bytes(id));

@@ -167,7 +167,8 @@ std::string describe(const Plan& plan, const Step& step) {
   const bool gpu = plan.target.gpu;
   const std::string tiles =
       plan.tiles && std::any_of(plan.steps.begin(), plan.steps.end(), [&](const Step& each) { return &each == &step; })
-          ? ", on each of " + std::to_string(plan.tiles->count()) + " tiles that fit the L2 cache"
+          ? ", on each of " + std::to_string(plan.tiles->count()) + " tiles that fit the L2 cache" +
+                (plan.tiles->lag > 0 ? ", in one launch with the others" : "")
           : "";
   return std::visit(
              Overloaded{[&](const Kernel& kernel) { return describe_kernel(kernel, gpu); },

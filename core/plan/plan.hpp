@@ -108,6 +108,7 @@ struct Tiles {
   Sizes input_row_bytes;  // by slot; 0 for an input that all rows share
   Sizes output_row_bytes;
   int lanes = 1;
+  int lag = 0;  // if one launch does all the steps of all the tiles: how many tiles each step is ahead of the next
 
   // All lanes' tiles must fit in half the cache, since one in two parts keeps many lines in both. Small tiles on many
   // lanes leave the fewest multiprocessors idle, until they are too small to pay for their launches.
@@ -117,6 +118,9 @@ struct Tiles {
   static std::int64_t best_bytes(const Target& target) {
     return std::clamp<std::int64_t>(4 << 20, target.cache_bytes / 12, target.cache_bytes / 8);
   }
+  // In one launch. With larger tiles, too few are under way to hide each other's waits.
+  static std::int64_t best_bytes_at_once(const Target& target) { return target.cache_bytes / 48; }
+  static std::int64_t most_bytes_at_once(const Target& target) { return target.cache_bytes / 20; }
   static int lanes_for(std::int64_t bytes, const Target& target) {
     return static_cast<int>(std::clamp<std::int64_t>(target.cache_bytes / 2 / bytes, fewest_lanes, most_lanes));
   }

@@ -9,6 +9,7 @@
 namespace wavefuse::core {
 
 struct NodeView;
+struct Plan;
 
 // How much of the chip one batch row of a kernel should take.
 struct TileBudget {
@@ -82,6 +83,8 @@ struct Target {
   StepSupport (*support)(const NodeView&) = nullptr;
   // How many matrix products like this one it takes to keep it busy. Null means one.
   std::int64_t (*products_at_once)(const NodeView&, const Target&) = nullptr;
+  // Tiles::lag for a tiled plan, or 0 if its steps cannot share one launch. Null means that none can.
+  int (*lag_of_tiles)(const Plan&) = nullptr;
 };
 
 }  // namespace wavefuse::core

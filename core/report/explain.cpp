@@ -10,6 +10,7 @@
 #include "stream/live_parameters.hpp"
 #include "target/cuda/codegen/generate.hpp"
 #include "target/cuda/codegen/gpu_target.hpp"
+#include "target/cuda/codegen/wavefront.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -112,18 +113,20 @@ void emit_sources(const Plan& plan, const std::string& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) reject(fmt::format("cannot create the folder '{}': {}", folder, error.message()));
-  int number = 0;
-  const auto emit = [&](const char* kind, const Plan& own, const Step& step) {
-    const std::string text = kernel_text(own, step);
-    const std::string path = fmt::format("{}/{}_{}.cu", folder, kind, ++number);
+  std::map<std::string, int> numbers;
+  const auto emit = [&](const std::string& kind, const std::string& text) {
+    const std::string path = fmt::format("{}/{}_{}.cu", folder, kind, ++numbers[kind]);
     if (!text.empty() && !(std::ofstream(path) << text << std::flush)) {
       throw Error(Fault::running, fmt::format("cannot write '{}'", path));
     }
   };
-  for (const Step& step : plan.setup) emit("setup", plan, step);
-  number = 0;
+  for (const Step& step : plan.setup) emit("setup", kernel_text(plan, step));
   for_each_step(plan, [&](const Plan& own, const Step& step) {
-    if (!std::holds_alternative<LoopStep>(step.work)) emit("kernel", own, step);
+    if (!std::holds_alternative<LoopStep>(step.work)) emit("kernel", kernel_text(own, step));
+    if (&step != &own.steps.back()) return;
+    for (const auto& [place, code] : generate_wavefronts(own, true)) {
+      if (!code.launches.empty()) emit("joined", with_headers(code.launches.back().source));
+    }
   });
 }
 

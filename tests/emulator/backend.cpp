@@ -9,6 +9,7 @@
 #include "emulator/host_kernel.hpp"
 #include "plan/run_loop.hpp"
 #include "target/cuda/codegen/generate.hpp"
+#include "target/cuda/codegen/wavefront.hpp"
 #include "target/serial/recurrence.hpp"
 
 namespace wavefuse::emulator {
@@ -31,7 +32,8 @@ class Memory final : public Allocation {
 
 class Emulated final : public Executable {
  public:
-  explicit Emulated(Plan plan) : plan_(std::move(plan)), arena_(plan_.arena_bytes) {
+  explicit Emulated(Plan plan)
+      : plan_(std::move(plan)), arena_(plan_.arena_bytes * (plan_.tiles ? plan_.tiles->lanes : 1)) {
     for (BufferId id = 0; id < std::ssize(plan_.buffers); id++) {
       const Buffer& buffer = plan_.buffers[id];
       if (buffer.place == Buffer::Place::table)
@@ -41,8 +43,11 @@ class Emulated final : public Executable {
   }
 
   void run(const Bindings& bindings) override {
-    for (tile_ = 0; tile_ < (plan_.tiles ? plan_.tiles->count() : 1); tile_++) {
-      for (const Step& step : plan_.steps) run_step(step, bindings);
+    const auto is_aligned = [](DeviceSpan span) { return span.address() % 16 == 0; };
+    const auto wavefronts = generate_wavefronts(plan_, std::ranges::all_of(bindings.inputs, is_aligned));
+    for (tile_ = 0; tile_ < (plan_.tiles && wavefronts.empty() ? plan_.tiles->count() : 1); tile_++) {
+      for (std::size_t i = 0; i < plan_.steps.size(); i++)
+        wavefronts.contains(i) ? launch_all(wavefronts.at(i), bindings) : run_step(plan_.steps[i], bindings);
     }
   }
   std::vector<double> profile(const Bindings&) override { throw std::logic_error("the emulator keeps no time"); }
@@ -85,7 +90,11 @@ class Emulated final : public Executable {
     }
     const std::optional<GeneratedStep> generated = generate(plan_, step, {aligned});
     if (!generated) throw Error(Fault::running, "the emulator has no cuFFT");
-    const Memory scratch(generated->scratch_bytes);
+    launch_all(*generated, bindings);
+  }
+
+  void launch_all(const GeneratedStep& generated, const Bindings& bindings) {
+    const Memory scratch(generated.scratch_bytes);
     const Overloaded value_of{
         [](const argument::Bits& number) -> std::uint64_t { return number.bits; },
         [&](const argument::Address& buffer) -> std::uint64_t {
@@ -96,7 +105,7 @@ class Emulated final : public Executable {
         [](const argument::Table& table) -> std::uint64_t {
           return reinterpret_cast<std::uintptr_t>(table.data.data());
         }};
-    for (const Launch& launch : generated->launches) {
+    for (const Launch& launch : generated.launches) {
       if (launch.shared_bytes > plan_.target.tile_bytes || launch.threads > 1024)
         throw std::logic_error("a block is too large for the device");
       std::vector<std::uint64_t> arguments;

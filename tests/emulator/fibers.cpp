@@ -11,6 +11,8 @@
 namespace wavefuse::emulator {
 namespace {
 
+constexpr auto skipped = "some threads skipped a barrier";
+
 struct Fiber {
   ucontext_t context;
   std::array<char, 64 << 10> stack;
@@ -22,6 +24,7 @@ struct Scheduler {
   Fiber* running = nullptr;
   const std::function<void()>* kernel = nullptr;
   unsigned finished = 0;
+  bool block_waits = false;
   unsigned waiting_for_warp = 0;
 };
 thread_local Scheduler scheduler;
@@ -58,15 +61,25 @@ void run_block(Position& position, bool reversed, const std::function<void()>& k
   while (scheduler.fibers.size() < threads) scheduler.fibers.push_back(std::make_unique_for_overwrite<Fiber>());
   for (unsigned thread = 0; thread < threads; thread++) prepare(*scheduler.fibers[thread]);
   scheduler.kernel = &kernel;
-  position.barrier = [](bool of_warp) {
-    scheduler.waiting_for_warp += of_warp ? 1 : 0;
+  position.barrier = [](Barrier kind) {
+    scheduler.waiting_for_warp += kind == Barrier::warp ? 1 : 0;
+    scheduler.block_waits = scheduler.block_waits || kind == Barrier::block;
     swapcontext(&scheduler.running->context, &scheduler.context);
   };
   const unsigned warps = (threads + 31) / 32;
-  for (scheduler.finished = 0; scheduler.finished == 0;) {
-    for (unsigned turn = 0; turn < warps; turn++) run_warp(position, reversed ? warps - 1 - turn : turn, reversed);
+  std::vector<bool> ended(warps);
+  for (scheduler.finished = 0; scheduler.finished < threads;) {
+    scheduler.block_waits = false;
+    for (unsigned turn = 0; turn < warps; turn++) {
+      const unsigned warp = reversed ? warps - 1 - turn : turn;
+      const unsigned before = scheduler.finished;
+      if (!ended[warp]) run_warp(position, warp, reversed);
+      if (scheduler.finished == before) continue;
+      ended[warp] = true;
+      if (scheduler.finished - before < std::min(threads - 32 * warp, 32U)) throw std::logic_error(skipped);
+    }
+    if (scheduler.block_waits && scheduler.finished > 0) throw std::logic_error(skipped);
   }
-  if (scheduler.finished != threads) throw std::logic_error("some threads skipped a barrier");
 }
 
 }  // namespace wavefuse::emulator

@@ -20,11 +20,12 @@ struct alignas(16) double2 {
 };
 
 // Keep in step with fibers.hpp.
+enum class Barrier { block, team, warp };
 struct Position {
   struct {
     unsigned x;
   } thread, block, block_size, grid_size;
-  void (*barrier)(bool of_warp);
+  void (*barrier)(Barrier);
 };
 Position position;
 #define threadIdx position.thread
@@ -34,8 +35,9 @@ Position position;
 
 double2 shared[1 << 14];
 
-inline void __syncthreads() { position.barrier(false); }
-inline void __syncwarp() { position.barrier(true); }
+inline void __syncthreads() { position.barrier(Barrier::block); }
+inline void sync_some_threads() { position.barrier(Barrier::team); }
+inline void __syncwarp() { position.barrier(Barrier::warp); }
 
 // Every thread of the warp must take part.
 template <class T>

@@ -4,7 +4,6 @@
 
 #include "kernels/graphs.hpp"
 #include "target/cuda/codegen/generate.hpp"
-#include "target/cuda/codegen/slabs.hpp"
 
 namespace wavefuse::core::test {
 namespace {
@@ -106,31 +105,6 @@ TEST_CASE("an inverse leaves a spectrum that is also an output whole") {
           return b.fft(bins, FftKind::real_inverse, {0, 1}, 10);
         }),
         {3});
-}
-
-TEST_CASE("a batch of several passes runs in tiles, of which the last overlaps its neighbour") {
-  check(filter_graph({41, 96, 200}, {1, 2}), {.kernels = 3, .cache_bytes = 2 << 20});
-  // On this card the length goes to cuFFT.
-  check(filter_graph({66, 2053}, {1}, DType::float32, true), {.arch = "sm_75", .skew = 1, .cache_bytes = 270000});
-}
-
-std::vector<SlabRun> slab_runs_of(const Plan& plan) {
-  std::vector<std::optional<GeneratedStep>> code;
-  for (const Step& step : plan.steps) code.push_back(generate(plan, step));
-  return find_slab_runs(plan, code);
-}
-
-TEST_CASE("the passes along each plane of a volume run slab by slab, and no others") {
-  const auto steps_in_slabs = [](const Graph& graph) {
-    std::vector<std::size_t> steps;
-    for (const SlabRun& run : slab_runs_of(make_plan(graph, typical_gpu("sm_90"))))
-      steps.insert(steps.end(), {run.first, run.end});
-    return steps;
-  };
-  CHECK(steps_in_slabs(filter_graph({4, 256, 256, 256}, {1, 2, 3})) == std::vector<std::size_t>{0, 2, 3, 5});
-  CHECK(steps_in_slabs(filter_graph({768, 512, 1024}, {0, 1, 2}, DType::float32, true)) ==
-        std::vector<std::size_t>{0, 2, 3, 5});
-  CHECK(steps_in_slabs(filter_graph({4096, 4096}, {0, 1})).empty());
 }
 
 TEST_CASE("reductions along any axes") {

@@ -41,8 +41,10 @@ struct Expected {
   int kernels = 0;  // on an H100, if not 0
   std::string arch = "sm_90";
   int skew = 0;
-  std::int64_t cache_bytes = 0;  // if not 0, plan for a cache this small, and expect tiles
+  std::int64_t cache_bytes = 0;  // if not 0, plan for a cache this small
+  int processors = 0;            // and for so few
 };
+Target card_for(const Expected& expected);
 // To 1e-6 in single precision and 1e-14 in double.
 void check(const Graph& graph, const Expected& expected = {});
 

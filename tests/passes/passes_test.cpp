@@ -260,8 +260,9 @@ TEST_CASE_FIXTURE(Example, "tile_for_cache cuts independent rows, and keeps the 
   const NodeId unused = real({3});
   const NodeId filter = complex({65536});
   const NodeId spectrum = b.fft(complex({1000, 65536}), FftKind::forward, {1});
+  const auto tile_of = [&](NodeId x) { return tile_for_cache(giving(x), card, Tiles::best_bytes(card)); };
   SUBCASE("rows") {
-    const auto tile = tile_for_cache(giving(b.map(WF_MAP_MULTIPLY, {spectrum, filter})), card);
+    const auto tile = tile_of(b.map(WF_MAP_MULTIPLY, {spectrum, filter}));
     REQUIRE(tile.has_value());
     CHECK(text(tile->first) == R"(
 %0 = input() slot=1 : complex64[65536]
@@ -276,13 +277,11 @@ return %3
   }
   SUBCASE("the terms of a product take no room") {
     const NodeId terms = b.map(WF_MAP_MULTIPLY, {b.reshape(spectrum, {1000, 1, 65536}), complex({8, 65536})});
-    CHECK(tile_for_cache(giving(b.reduce(terms, ReduceOp::sum, {2})), card).value().second.rows == 8);
+    CHECK(tile_of(b.reduce(terms, ReduceOp::sum, {2})).value().second.rows == 8);
   }
-  SUBCASE("rows that move") { CHECK(!tile_for_cache(giving(b.roll(spectrum, 0, 1)), card)); }
-  SUBCASE("rows that know their place") { CHECK(!tile_for_cache(giving(add(spectrum, b.index(spectrum, 0))), card)); }
-  SUBCASE("a shared reduction") {
-    CHECK(!tile_for_cache(giving(add(spectrum, b.reduce(unused, ReduceOp::sum, {0}))), card));
-  }
+  SUBCASE("rows that move") { CHECK(!tile_of(b.roll(spectrum, 0, 1))); }
+  SUBCASE("rows that know their place") { CHECK(!tile_of(add(spectrum, b.index(spectrum, 0)))); }
+  SUBCASE("a shared reduction") { CHECK(!tile_of(add(spectrum, b.reduce(unused, ReduceOp::sum, {0})))); }
 }
 
 TEST_CASE_FIXTURE(Example, "choose_stores makes a table of a costly constant that every row reads") {

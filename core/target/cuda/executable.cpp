@@ -8,6 +8,7 @@
 #include "plan/run_loop.hpp"
 #include "target/cache/recently_used.hpp"
 #include "target/cuda/codegen/slabs.hpp"
+#include "target/cuda/codegen/wavefront.hpp"
 #include "target/cuda/lanes.hpp"
 #include "target/cuda/recorder.hpp"
 #include "target/cuda/runner.hpp"
@@ -17,6 +18,7 @@ namespace wavefuse::core::cuda {
 namespace {
 
 using Place = Buffer::Place;
+using Code = std::vector<std::optional<GeneratedStep>>;  // for each step
 using Runners = std::vector<std::unique_ptr<Runner>>;
 
 constexpr std::size_t remembered_bindings = 8;
@@ -25,15 +27,15 @@ bool is_custom(const Step& step) { return std::holds_alternative<CustomStep>(ste
 
 // A graph takes the host less time than its launches, and the GPU a little more. The host's counts where the data is
 // small.
-bool gains_from_graph(const Plan& plan, const std::vector<std::optional<GeneratedStep>>& code) {
+bool gains_from_graph(const Plan& plan, const Code& code) {
+  std::int64_t steps = 0;
   std::int64_t launches = 0;
   for (const std::optional<GeneratedStep>& step : code) {
     if (!step) return code.size() > 1;
+    steps += step->launches.empty() ? 0 : 1;
     launches += std::ssize(step->launches);
   }
-  std::int64_t bytes = 0;
-  for (const Buffer& buffer : plan.buffers) bytes += buffer.bytes();
-  return code.size() > 2U || bytes < launches * (24 << 20);
+  return steps > 2 || peak_bytes(plan) < launches * (24 << 20);
 }
 
 struct NamedRange {
@@ -54,12 +56,14 @@ class CudaExecutable final : public Executable {
     allocate_buffers();
     for (const Step& step : plan_.steps) names_.push_back(stage_names(plan_, step));
     if (options.tune) tune_kernels();
-    const std::vector<std::optional<GeneratedStep>> setup_code = generate_all(plan_.setup, true);
-    const std::vector<std::optional<GeneratedStep>> code = generate_all(plan_.steps, true);
+    const Code setup_code = generate_all(plan_.setup, true);
+    std::map<std::size_t, GeneratedStep> wavefronts = generate_wavefronts(plan_, true);
+    has_wavefronts_ = !wavefronts.empty();
+    const Code code = generate_all(plan_.steps, true, std::move(wavefronts));
     load({&setup_code, &code});
     const Runners setup = make_runners(plan_.setup, setup_code);
     aligned_ = make_runners(plan_.steps, code);
-    if (work_area_bytes_ > 0) frame_.work_area = memory_.emplace_back(context_.allocate(work_area_bytes_)).get();
+    if (work_area_bytes_ > 0) frame_.work_area = memory_.emplace_back(context_.allocate(all_work_areas())).get();
     for (std::size_t i = 0; i < setup.size(); i++) {
       blame(plan_.setup[i], [&] {
         setup[i]->enqueue(frame_, cudaStreamPerThread);
@@ -67,12 +71,10 @@ class CudaExecutable final : public Executable {
       });
     }
     slab_runs_ = find_slab_runs(plan_, code);
-    if (plan_.tiles || !slab_runs_.empty()) lanes_.emplace(context_);
-    for (int lane = 1; plan_.tiles && lane < plan_.tiles->lanes; lane++)
-      lane_memory_.push_back(context_.allocate(plan_.arena_bytes + work_area_bytes_));
+    if (launches_each_tile() || !slab_runs_.empty()) lanes_.emplace(context_);
     const auto capturable = [](const auto& runner) { return runner->can_be_captured(); };
     const bool has_custom = std::any_of(plan_.steps.begin(), plan_.steps.end(), is_custom);
-    const bool gains = !code.empty() && (lanes_ || gains_from_graph(plan_, code));
+    const bool gains = lanes_ || gains_from_graph(plan_, code);
     replays_ =
         gains && !(options_.check_steps && has_custom) && std::all_of(aligned_.begin(), aligned_.end(), capturable);
     if (plan_.arena_bytes + work_area_bytes_ > 0 || has_custom) finished_ = context_.new_event();
@@ -82,7 +84,7 @@ class CudaExecutable final : public Executable {
     const std::lock_guard lock(mutex_);
     const Context::Scope scope(context_);
     cudaStream_t stream = native(bindings.stream);
-    const Runners& runners = bind(bindings);
+    const Runners& runners = bind(bindings) ? aligned_ : unaligned();
     cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     if (stream != nullptr && (finished_ || replays_)) check(cudaStreamIsCapturing(stream, &capture), "starting a run");
     const bool live = capture == cudaStreamCaptureStatusNone;
@@ -100,7 +102,9 @@ class CudaExecutable final : public Executable {
     const std::lock_guard lock(mutex_);
     const Context::Scope scope(context_);
     cudaStream_t stream = native(bindings.stream);
-    const Runners& runners = bind(bindings);
+    const bool aligned = bind(bindings);
+    const Runners apart = has_wavefronts_ ? more_runners(generate_all(plan_.steps, aligned)) : Runners();
+    const Runners& runners = has_wavefronts_ ? apart : aligned ? aligned_ : unaligned();
     if (finished_) await_last_run(stream);
     std::vector<double> times;
     for (std::size_t i = 0; i < runners.size(); i++)
@@ -109,12 +113,15 @@ class CudaExecutable final : public Executable {
   }
 
   std::int64_t work_bytes() const override {
-    std::int64_t bytes = work_area_bytes_ * (plan_.tiles ? plan_.tiles->lanes : 1) + resources_.table_bytes();
+    std::int64_t bytes = all_work_areas() + resources_.table_bytes();
     for (const auto& [step, body] : bodies_) bytes += body->work_bytes();
     return bytes;
   }
 
  private:
+  bool launches_each_tile() const { return plan_.tiles && plan_.tiles->lag == 0; }
+  std::int64_t all_work_areas() const { return work_area_bytes_ * (launches_each_tile() ? plan_.tiles->lanes : 1); }
+
   template <class Work>
   void blame(const Step& step, const Work& work) const {
     try {
@@ -137,9 +144,9 @@ class CudaExecutable final : public Executable {
   }
 
   void allocate_buffers() {
-    auto* const arena = plan_.arena_bytes > 0
-                            ? static_cast<std::byte*>(memory_.emplace_back(context_.allocate(plan_.arena_bytes)).get())
-                            : nullptr;
+    const std::int64_t bytes = plan_.arena_bytes * (plan_.tiles ? plan_.tiles->lanes : 1);
+    auto* const arena =
+        bytes > 0 ? static_cast<std::byte*>(memory_.emplace_back(context_.allocate(bytes)).get()) : nullptr;
     for (const Buffer& buffer : plan_.buffers) {
       if (buffer.place == Place::table)
         memory_.push_back(buffer.data ? context_.copy_of(*buffer.data) : context_.allocate(buffer.bytes()));
@@ -165,9 +172,14 @@ class CudaExecutable final : public Executable {
     }
   }
 
-  std::vector<std::optional<GeneratedStep>> generate_all(const std::vector<Step>& steps, bool aligned) const {
-    std::vector<std::optional<GeneratedStep>> code;
+  Code generate_all(const std::vector<Step>& steps, bool aligned,
+                    std::map<std::size_t, GeneratedStep> given = {}) const {
+    Code code;
     for (const Step& step : steps) {
+      if (const auto own = given.find(code.size()); own != given.end()) {
+        code.emplace_back(std::move(own->second));
+        continue;
+      }
       std::optional<GeneratedStep>& generated = code.emplace_back(generate(plan_, step, {aligned}));
       const auto* kernel = std::get_if<Kernel>(&step.work);
       const Tuning tuning =
@@ -177,7 +189,7 @@ class CudaExecutable final : public Executable {
     return code;
   }
 
-  void load(std::initializer_list<const std::vector<std::optional<GeneratedStep>>*> lists) {
+  void load(std::initializer_list<const Code*> lists) {
     std::vector<const GeneratedStep*> all;
     for (const auto* list : lists) {
       for (const std::optional<GeneratedStep>& step : *list) {
@@ -197,17 +209,28 @@ class CudaExecutable final : public Executable {
     return loop_runner(plan_, step, *body, options_.watch);
   }
 
-  Runners make_runners(const std::vector<Step>& steps, const std::vector<std::optional<GeneratedStep>>& code) {
+  Runners make_runners(const std::vector<Step>& steps, const Code& code) {
     Runners runners;
     for (std::size_t i = 0; i < steps.size(); i++) {
       blame(steps[i], [&] { runners.push_back(make_runner(steps[i], code[i])); });
-      work_area_bytes_ = std::max(work_area_bytes_, runners.back()->work_area_bytes());
+      work_area_bytes_ = std::max(work_area_bytes_, ceil_div(runners.back()->work_area_bytes(), 256) * 256);
     }
     return runners;
   }
 
-  // Points the frame at the caller's buffers, and returns the runners that suit their alignment.
-  const Runners& bind(const Bindings& bindings) {
+  Runners more_runners(const Code& code) {
+    load({&code});
+    return make_runners(plan_.steps, code);
+  }
+
+  const Runners& unaligned() {
+    if (unaligned_.empty())
+      unaligned_ = more_runners(generate_all(plan_.steps, false, generate_wavefronts(plan_, false)));
+    return unaligned_;
+  }
+
+  // Points the frame at the caller's buffers, and returns whether they are aligned.
+  bool bind(const Bindings& bindings) {
     bool aligned = true;
     for (std::size_t i = 0; i < plan_.buffers.size(); i++) {
       const Buffer& buffer = plan_.buffers[i];
@@ -216,12 +239,7 @@ class CudaExecutable final : public Executable {
       frame_.buffers[i] = pointer(span);
       aligned = aligned && (is_complex(buffer.dtype) || span.address() % (2 * size_of(buffer.dtype)) == 0);
     }
-    if (!aligned && unaligned_.empty()) {
-      const std::vector<std::optional<GeneratedStep>> code = generate_all(plan_.steps, false);
-      load({&code});
-      unaligned_ = make_runners(plan_.steps, code);
-    }
-    return aligned ? aligned_ : unaligned_;
+    return aligned;
   }
 
   void enqueue(const Runners& runners, std::size_t i, const Frame& frame, cudaStream_t stream, bool wait) {
@@ -234,14 +252,12 @@ class CudaExecutable final : public Executable {
 
   Frame frame_of_tile(const Tiles& tiles, std::int64_t tile) const {
     const int lane = tiles.lane(tile);
-    auto* const own = lane > 0 ? static_cast<std::byte*>(lane_memory_[lane - 1].get()) : nullptr;
-    Frame frame{{}, own != nullptr ? own + plan_.arena_bytes : frame_.work_area, lane};
+    Frame frame{{}, static_cast<std::byte*>(frame_.work_area) + lane * work_area_bytes_, lane};
     for (std::size_t i = 0; i < plan_.buffers.size(); i++) {
       const Buffer& buffer = plan_.buffers[i];
-      frame.buffers.push_back(own != nullptr && buffer.place == Place::arena
-                                  ? own + buffer.offset
-                                  : static_cast<std::byte*>(frame_.buffers[i]) +
-                                        tiles.first_row(tile) * tiles.row_bytes(buffer));
+      const std::int64_t offset =
+          buffer.place == Place::arena ? lane * plan_.arena_bytes : tiles.first_row(tile) * tiles.row_bytes(buffer);
+      frame.buffers.push_back(static_cast<std::byte*>(frame_.buffers[i]) + offset);
     }
     return frame;
   }
@@ -275,7 +291,7 @@ class CudaExecutable final : public Executable {
   cudaGraphExec_t graph_for(const Runners& runners) {
     Context::Owned<cudaGraphExec_t>* const graph = graphs_.find(frame_.buffers);
     if (graph == nullptr) return graphs_.add(frame_.buffers, [] { return nullptr; }).get();
-    if (!*graph && lanes_) {
+    if (!*graph && (lanes_ || has_wavefronts_)) {
       *graph = record(context_, {{}}, [&](std::size_t, cudaStream_t stream) { enqueue_all(runners, stream, false); });
     } else if (!*graph) {
       const auto uses_work_area = [&](std::size_t i) { return runners[i]->work_area_bytes() > 0; };
@@ -290,6 +306,7 @@ class CudaExecutable final : public Executable {
   Plan plan_;
   CompileOptions options_;
   bool replays_ = false;
+  bool has_wavefronts_ = false;
   bool ran_on_default_stream_ = false;  // the last time
   std::int64_t work_area_bytes_ = 0;
   std::vector<std::string> names_;
@@ -298,7 +315,6 @@ class CudaExecutable final : public Executable {
   Frame frame_;
   std::vector<SlabRun> slab_runs_;
   std::optional<Lanes> lanes_;
-  std::vector<Context::Owned<void*>> lane_memory_;  // for tiles, but for the first lane's: an arena, then a work area
   std::map<const Step*, std::unique_ptr<Executable>> bodies_;  // of loops
   Runners aligned_;
   Runners unaligned_;

@@ -4,6 +4,7 @@
 #include "ir/ops/median.hpp"
 #include "kernels/graphs.hpp"
 #include "target/cuda/codegen/generate.hpp"
+#include "target/cuda/codegen/wavefront.hpp"
 #include "target/cuda/compiler.hpp"
 
 namespace wavefuse::core::test {
@@ -51,6 +52,9 @@ TEST_CASE("generated kernels fit and compile on each architecture") {
       sources.push_back(passes.launches[i].source);
     const Plan pack = make_plan(pack_graph(9000, DType::float32), typical_gpu("sm_" + std::to_string(arch)));
     sources.push_back(kernel_text(pack, pack.steps.front()));
+    const Expected small{.arch = "sm_" + std::to_string(arch), .cache_bytes = 40 << 20, .processors = 40};
+    const Plan tiled = make_plan(filter_graph({999, 256, 256}, {1, 2}), card_for(small));
+    sources.push_back(generate_wavefronts(tiled, true).at(2).launches.back().source);
     for (const std::string& cubin : cuda::compile_all(sources, arch)) CHECK(cubin.substr(1, 3) == "ELF");
   }
 }

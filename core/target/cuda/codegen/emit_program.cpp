@@ -103,8 +103,11 @@ std::string ProgramWriter::load_text(const GuardedLoad& load, const Work& work, 
                                       : source_.buffer(load.buffer);
   std::string from = address(base, work.bind(load.offset));
   if (pair) from = "(pair_at" + from + ")";
-  const char* const function = contains(passing_, load.buffer) ? "load_passing" : "load";
-  const std::string value = (in_place || is_carried || merges ? "*" : function) + from;
+  const char* const function = contains(fresh_, load.buffer)      ? "load_fresh"
+                               : in_place || is_carried || merges ? "*"
+                               : contains(passing_, load.buffer)  ? "load_passing"
+                                                                  : "load";
+  const std::string value = function + from;
   std::string condition;
   for (const auto& [index, count] : load.guards)
     condition += (condition.empty() ? "" : " && ") + within(work.bind(index), count);

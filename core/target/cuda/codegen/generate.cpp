@@ -29,6 +29,19 @@ void append_with_headers(std::string_view source, std::set<std::string>& include
 
 }  // namespace
 
+Launch set_scratch_bits(std::int64_t bytes) {
+  constexpr int threads = 256;
+  constexpr auto source = R"(#include "complex.cuh"
+
+extern "C" __global__ void set_bits(i64* words, i64 count) {
+  await_earlier_kernels();
+  if (const i64 i = i64(blockIdx.x) * blockDim.x + threadIdx.x; i < count) words[i] = -1;
+}
+)";
+  return {source,  "set_bits", ceil_div(bytes / 8, threads),
+          threads, 0,          {argument::Scratch{0}, whole_number(bytes / 8)}};
+}
+
 std::optional<GeneratedStep> generate(const Plan& plan, const Step& step, const GenerateOptions& options) {
   if (const auto* kernel = std::get_if<Kernel>(&step.work)) return GeneratedStep{{emit_kernel(plan, *kernel, options)}};
   if (runs_on_host(plan, step)) return std::nullopt;

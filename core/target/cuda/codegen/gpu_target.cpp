@@ -6,6 +6,7 @@
 
 #include "target/cuda/codegen/product_tile.hpp"
 #include "target/cuda/codegen/step_code.hpp"
+#include "target/cuda/codegen/wavefront.hpp"
 
 namespace wavefuse::core {
 
@@ -63,7 +64,8 @@ Target gpu_target(int arch, int multiprocessors, std::int64_t shared_bytes, std:
                 if (code == nullptr || (code->suits != nullptr && !code->suits(view))) return StepSupport::none;
                 return code->fused != nullptr ? StepSupport::fused : StepSupport::on_buffers;
               },
-          .products_at_once = products_at_once};
+          .products_at_once = products_at_once,
+          .lag_of_tiles = lag_of_tiles};
 }
 
 Target typical_gpu(std::string_view arch) {

@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "target/cuda/codegen/generate.hpp"
+
 namespace wavefuse::core {
 namespace {
 
@@ -45,8 +47,29 @@ bool are_independent(const Plan& plan, const std::vector<const Launch*>& launche
   return true;
 }
 
+// The numbers of slabs to try for an array of so many bytes, from the best.
+using Counts = Sizes (*)(std::int64_t bytes, const Target&);
+
+Sizes for_lanes(std::int64_t bytes, const Target& target) {
+  Sizes counts;
+  for (const std::int64_t largest : {Tiles::best_bytes(target), Tiles::most_bytes(target)}) {
+    const std::int64_t fewest = ceil_div(bytes, largest);
+    for (std::int64_t slabs = fewest; slabs <= std::min(2 * fewest, most_slabs); slabs++) counts.push_back(slabs);
+  }
+  return counts;
+}
+
+Sizes for_one_launch(std::int64_t bytes, const Target& target) {
+  Sizes counts;
+  const std::int64_t most = std::min(3 * bytes / (2 * Tiles::best_bytes_at_once(target)), most_slabs);
+  for (std::int64_t slabs = most; slabs * Tiles::most_bytes_at_once(target) >= bytes; slabs--) counts.push_back(slabs);
+  return counts;
+}
+
+bool is_beyond_cache(std::int64_t bytes, const Target& target) { return bytes >= 2 * target.cache_bytes; }
+
 std::optional<SlabRun> cut_into_slabs(const Plan& plan, const std::vector<std::optional<GeneratedStep>>& code,
-                                      std::size_t first, std::size_t end) {
+                                      std::size_t first, std::size_t end, Counts counts) {
   std::vector<const Launch*> launches;
   std::int64_t common = 0;
   std::int64_t bytes = 0;
@@ -57,15 +80,27 @@ std::optional<SlabRun> cut_into_slabs(const Plan& plan, const std::vector<std::o
     common = std::gcd(common, launches.emplace_back(&code[i]->launches.front())->blocks);
     if (i + 1 < end) bytes = std::max(bytes, plan.buffers[buffers_written(plan.steps[i]).front()].bytes());
   }
-  if (bytes < 2 * plan.target.cache_bytes) return std::nullopt;
-  for (const std::int64_t largest : {Tiles::best_bytes(plan.target), Tiles::most_bytes(plan.target)}) {
-    const std::int64_t fewest = ceil_div(bytes, largest);
-    for (std::int64_t slabs = fewest; slabs <= std::min(2 * fewest, most_slabs); slabs++) {
-      if (common % slabs == 0 && are_independent(plan, launches, slabs))
-        return SlabRun{first, end, slabs, Tiles::lanes_for(bytes / slabs, plan.target)};
-    }
+  if (!is_beyond_cache(bytes, plan.target)) return std::nullopt;
+  for (const std::int64_t slabs : counts(bytes, plan.target)) {
+    if (common % slabs == 0 && are_independent(plan, launches, slabs))
+      return SlabRun{first, end, slabs, Tiles::lanes_for(bytes / slabs, plan.target)};
   }
   return std::nullopt;
+}
+
+std::vector<SlabRun> find_runs(const Plan& plan, const std::vector<std::optional<GeneratedStep>>& code, Counts counts) {
+  std::vector<SlabRun> runs;
+  for (std::size_t first = 0; !plan.tiles && first + 1 < code.size(); first++) {
+    SlabRun run{first, first + 1, 0, 1};
+    while (run.end < code.size()) {
+      const std::optional<SlabRun> longer = cut_into_slabs(plan, code, first, run.end + 1, counts);
+      if (!longer) break;
+      run = *longer;
+    }
+    if (run.slabs > 0) runs.push_back(run);
+    first = run.end - 1;
+  }
+  return runs;
 }
 
 }  // namespace
@@ -94,18 +129,18 @@ std::vector<Touch> touches_of(const Kernel& kernel, Range rows) {
 }
 
 std::vector<SlabRun> find_slab_runs(const Plan& plan, const std::vector<std::optional<GeneratedStep>>& code) {
-  std::vector<SlabRun> runs;
-  for (std::size_t first = 0; !plan.tiles && first + 1 < code.size(); first++) {
-    SlabRun run{first, first + 1, 0, 1};
-    while (run.end < code.size()) {
-      const std::optional<SlabRun> longer = cut_into_slabs(plan, code, first, run.end + 1);
-      if (!longer) break;
-      run = *longer;
-    }
-    if (run.slabs > 0) runs.push_back(run);
-    first = run.end - 1;
+  return find_runs(plan, code, for_lanes);
+}
+
+std::vector<SlabRun> find_thin_slab_runs(const Plan& plan) {
+  const auto is_large = [&](const Buffer& buffer) { return is_beyond_cache(buffer.bytes(), plan.target); };
+  if (plan.steps.size() < 2 || std::ranges::none_of(plan.buffers, is_large)) return {};
+  std::vector<std::optional<GeneratedStep>> code;
+  for (const Step& step : plan.steps) {
+    const auto* kernel = std::get_if<Kernel>(&step.work);
+    code.push_back(kernel != nullptr && has_transform(*kernel) ? generate(plan, step) : std::nullopt);
   }
-  return runs;
+  return find_runs(plan, code, for_one_launch);
 }
 
 }  // namespace wavefuse::core

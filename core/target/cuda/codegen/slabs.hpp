@@ -21,5 +21,7 @@ struct SlabRun {
 };
 // `code` is that of each of the plan's steps.
 std::vector<SlabRun> find_slab_runs(const Plan& plan, const std::vector<std::optional<GeneratedStep>>& code);
+// Those of transforms, in slabs that are too thin to pay for a launch each. See wavefront.hpp.
+std::vector<SlabRun> find_thin_slab_runs(const Plan& plan);
 
 }  // namespace wavefuse::core

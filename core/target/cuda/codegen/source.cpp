@@ -35,7 +35,8 @@ void Source::close(int blocks, const std::string& after) {
 
 std::string Source::declare(const std::string& type, const std::string& prefix, Argument argument) {
   std::string name = prefix + std::to_string(arguments_.size());
-  declarations_.push_back(type + " " + name);
+  types_.push_back(type);
+  declarations_ += (declarations_.empty() ? "" : ", ") + type + " " + name;
   arguments_.push_back(std::move(argument));
   return name;
 }
@@ -90,6 +91,12 @@ std::string Source::integer(std::int64_t value, bool wide) {
   return name;
 }
 
+std::string Source::quotient(const std::string& number, std::int64_t divisor) {
+  const auto shift = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(divisor - 1)));
+  const std::string magic = parameter((((std::int64_t{1} << shift) - divisor) << 32) / divisor + 1, false);
+  return fmt::format("divide({}, {}, {})", number, magic, parameter(shift, false));
+}
+
 std::string Source::zero() {
   std::string& name = integers_[{0, false}];
   if (name.empty()) name = parameter(0, false);
@@ -105,14 +112,20 @@ std::string Source::stage_name(StageId stage) const {
 }
 
 Launch Source::finish(const std::string& attributes) && {
-  std::string parameters;
-  for (const std::string& declaration : declarations_) parameters += (parameters.empty() ? "" : ", ") + declaration;
   Launch launch;
   launch.entry = "fused";
   launch.source = fmt::format("extern \"C\" __global__ void {}\n{}({}) {{\n  await_earlier_kernels();\n{}}}\n",
-                              attributes, launch.entry, parameters, body_);
+                              attributes, launch.entry, declarations_, body_);
   launch.arguments = std::move(arguments_);
   return launch;
+}
+
+Function Source::finish_function(const std::string& name, const std::string& first_parameters) && {
+  // Several long ones take twice the time to compile as one.
+  Function function{fmt::format("static __device__ __noinline__ void {}({}, {}) {{\n{}}}\n", name, first_parameters,
+                                declarations_, body_)};
+  for (std::size_t i = 0; i < types_.size(); i++) function.parameters.emplace_back(types_[i], std::move(arguments_[i]));
+  return function;
 }
 
 }  // namespace wavefuse::core

@@ -13,6 +13,12 @@ namespace wavefuse::core {
 
 std::string type_name(DType dtype);
 
+// A device function, which takes its last parameters from a kernel's arguments.
+struct Function {
+  std::string text;
+  std::vector<std::pair<std::string, Argument>> parameters;  // with their types
+};
+
 // A kernel's body and parameters, as they are written. Numbers that change from one file or gain to the next become
 // parameters, so that the text stays the same and the compiled kernel is used again.
 class Source {
@@ -37,6 +43,8 @@ class Source {
   // A literal if it is small or a power of two, and else a parameter.
   std::string integer(std::int64_t value, bool wide);
   std::string declare(const std::string& type, const std::string& prefix, Argument argument);
+  // Of a number from 0 to 2^31.
+  std::string quotient(const std::string& number, std::int64_t divisor);
   // A 0 that the compiler cannot see.
   std::string zero();
   // As a comment's text, with nothing in it that could end the comment.
@@ -44,6 +52,7 @@ class Source {
 
   // Adds the signature.
   Launch finish(const std::string& attributes) &&;
+  Function finish_function(const std::string& name, const std::string& first_parameters) &&;
 
  private:
   void append(const std::string& text);
@@ -52,7 +61,8 @@ class Source {
   const Plan& plan_;
   std::string body_;
   int depth_ = 1;
-  std::vector<std::string> declarations_;
+  std::vector<std::string> types_;
+  std::string declarations_;
   std::vector<Argument> arguments_;
   std::map<BufferId, std::string> buffers_;
   std::map<std::string, std::string> tables_;

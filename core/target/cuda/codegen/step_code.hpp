@@ -22,6 +22,9 @@ struct StepCode {
 // Null if there is none.
 const StepCode* step_code_for(const Operation& op);
 
+// Sets every bit of the first bytes of a step's scratch, which are a multiple of 8.
+Launch set_scratch_bits(std::int64_t bytes);
+
 inline argument::Bits whole_number(std::int64_t value) { return {static_cast<std::uint64_t>(value)}; }
 
 }  // namespace wavefuse::core

@@ -45,11 +45,10 @@ INLINE Complex<T> quarter_turn(Complex<T> a) {
   return Sign > 0 ? Complex<T>{-a.im, a.re} : Complex<T>{a.im, -a.re};
 }
 
-// The thread's number, plus a zero that the compiler cannot see. Otherwise it finds that two rounds load the same
+// Takes the thread's number plus a zero that the compiler cannot see. Otherwise it finds that two rounds load the same
 // roots, and keeps them from one to the other, in registers that it then has to spill.
 template <int Threads>
-INLINE int thread_anew(int zero) {
-  const int thread = threadIdx.x + zero;
+INLINE int thread_anew(int thread) {
   __builtin_assume(thread >= 0 && thread < Threads);
   return thread;
 }

@@ -63,6 +63,7 @@ INLINE To same_bits(From from) {
 // The built-in type that moves a T at once.
 template <class T>
 INLINE auto word_for() {
+  if constexpr (sizeof(T) == 1) return char{};
   if constexpr (sizeof(T) == 2) return short{};
   if constexpr (sizeof(T) == 4) return float{};
   if constexpr (sizeof(T) == 8) return float2{};

@@ -7,7 +7,7 @@
 
 #include "reduce.cuh"
 
-// No number is posted with these bits, which all posts start with.
+// No number is posted with these bits, which set_scratch_bits gives all posts.
 constexpr i64 not_posted = -1;
 
 template <class F>

@@ -186,7 +186,7 @@ bool shape_for_wide_rounds(const Plan& plan, Block& block, std::int64_t element)
   Block wide = block;
   wide.threads = plain_threads;
   wide.rows = static_cast<int>(plain_threads / radices.front());
-  wide.resident = 2;
+  wide.resident = wide.most_resident = 2;
   wide.chains = plan_chains(plan, kernel, block.neighbours, wide.rows, widest);
   form_teams(plan, wide);
   lay_out_shared_memory(wide);
@@ -215,6 +215,7 @@ void shape_transforms(const Plan& plan, Block& block, int radix, std::int64_t el
   block.resident = blocks_with(std::max<std::int64_t>(data, 32));
   // Updates add barriers, which two blocks do not hide.
   if (block.resident == 2 && !block.updates.empty() && data <= 64) block.resident = std::min(blocks_with(16), 3);
+  block.most_resident = block.resident;
   // More registers beat more blocks, as long as three are left to hide each other's loads.
   if (block.resident >= 4) block.resident = block.resident * 3 / 4;
   // Blocks that sum many rows run long, and a few left over would take as long again.

@@ -26,6 +26,7 @@ struct Block {
   int rows = 1;
   int threads = 32;
   int resident = 1;                        // blocks to a multiprocessor
+  int most_resident = 1;                   // that leave a thread enough registers
   std::multimap<int, TileUpdate> updates;  // by the phase that they precede
   std::vector<Chain> chains;
   std::vector<Result> results;  // by phase. A chain works in its first phase's.

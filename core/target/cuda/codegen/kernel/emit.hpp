@@ -15,13 +15,25 @@ inline constexpr std::int64_t longest_written_out = 1024;
 
 Launch emit_kernel(const Plan& plan, const Kernel& kernel, const GenerateOptions& options);
 
+// What a kernel is in a wavefront, where its block is a team within a block of the launch.
+struct Membership {
+  std::string name;  // of its function, which takes the team's number and shared memory
+  int launch_threads;
+  std::vector<BufferId> fresh;  // what the steps before it write
+};
+std::string team_barrier(int threads, int launch_threads);
+
 class Emitter final : ProgramWriter {
  public:
-  Emitter(const Plan& plan, const Kernel& kernel, const GenerateOptions& options);
+  Emitter(const Plan& plan, const Kernel& kernel, const GenerateOptions& options, const Membership* member = nullptr);
   Launch emit() &&;
+  Function emit_member() &&;
 
  private:
   // emit_kernel.cpp
+  void emit_body();
+  std::string own_thread() const;
+  void barrier();
   Work share_out(const Variables& axes, Variable item, bool rows_first) const;
   // Each returns how many blocks it opened.
   int open_items(const Work& work);
@@ -57,6 +69,8 @@ class Emitter final : ProgramWriter {
 
   Block block_;
   const Kernel& kernel_;
+  int launch_threads_;
+  std::string name_;
   std::vector<std::string> row_lines_;
   int rounds_ = 0;  // emitted so far
 };

@@ -94,12 +94,12 @@ void Emitter::emit_round(const Chain& chain, const Round& round) {
   };
 
   source_.open("");
-  source_.line("const int thread = thread_anew<{}>({});", block_.threads, unseen_zero());
+  source_.line("const int thread = thread_anew<{}>({} + {});", block_.threads, own_thread(), unseen_zero());
   source_.line("{} v[{}][{}];", type_name(head.program[head.value].dtype), result.trips, result.registers);
   int blocks = open_items(result);
-  const auto next_section = [&](bool barrier) {
+  const auto next_section = [&](bool waits) {
     source_.close(blocks);
-    if (barrier) source_.line("__syncthreads();");
+    if (waits) barrier();
     blocks = open_items(result);
   };
   if (is_first) {
@@ -131,7 +131,7 @@ void Emitter::emit_round(const Chain& chain, const Round& round) {
   if (is_last && chain.feeds_sink()) emit_sink_values(result);
   source_.close();
   // With one round nothing else would keep a row that is stored in place from overtaking another thread's loads.
-  if (!is_last || !chain.feeds_sink() || is_first) source_.line("__syncthreads();");
+  if (!is_last || !chain.feeds_sink() || is_first) barrier();
 }
 
 void Emitter::emit_update(const TileUpdate& update) {
@@ -144,7 +144,8 @@ void Emitter::emit_update(const TileUpdate& update) {
     work.trips--;
   source_.line("#pragma unroll 1");
   source_.open(fmt::format("for (int done = 0; done < {}; done += {})", trips, work.trips));
-  source_.line("const int thread = thread_anew<{0}>({1}) + done * {0};", block_.threads, unseen_zero());
+  source_.line("const int thread = thread_anew<{0}>({1} + {2}) + done * {0};", block_.threads, own_thread(),
+               unseen_zero());
   source_.line("{} made[{}][{}];", type_name(update.program[stores[0].value].dtype), work.trips, stores.size());
   int blocks = open_items(work);
   declare_row(work);
@@ -160,7 +161,7 @@ void Emitter::emit_update(const TileUpdate& update) {
 void Emitter::emit_chain(const Chain& chain) {
   const auto [first, last] = block_.updates.equal_range(chain.first);
   for (auto update = first; update != last; ++update) emit_update(update->second);
-  if (first != last) source_.line("__syncthreads();");
+  if (first != last) barrier();
   for (const Round& round : chain.rounds) emit_round(chain, round);
 }
 

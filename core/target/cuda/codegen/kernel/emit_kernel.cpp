@@ -9,10 +9,16 @@ Launch emit_kernel(const Plan& plan, const Kernel& kernel, const GenerateOptions
   return Emitter(plan, kernel, options).emit();
 }
 
-Emitter::Emitter(const Plan& plan, const Kernel& kernel, const GenerateOptions& options)
+std::string team_barrier(int threads, int launch_threads) {
+  return threads < launch_threads ? fmt::format("sync_team<{}>();", threads) : "__syncthreads();";
+}
+
+Emitter::Emitter(const Plan& plan, const Kernel& kernel, const GenerateOptions& options, const Membership* member)
     : ProgramWriter(plan, kernel.sink.buffer, options.aligned),
       block_(shape_block(plan, kernel, options.tuning)),
-      kernel_(block_.kernel) {
+      kernel_(block_.kernel),
+      launch_threads_(member != nullptr ? member->launch_threads : block_.threads) {
+  if (member != nullptr) std::tie(name_, fresh_) = std::tie(member->name, member->fresh);
   wide_loops_ = point_count(kernel_.batch) + block_.rows >= std::int64_t{1} << 31;
   merges_loads_ = block_.chains.empty();
   if (!block_.chains.empty()) passing_ = passing_buffers(plan, kernel);
@@ -25,12 +31,9 @@ Emitter::Emitter(const Plan& plan, const Kernel& kernel, const GenerateOptions& 
     const auto [id, extent] = kernel_.batch[i];
     const bool literal = std::has_single_bit(static_cast<std::uint64_t>(extent)) && extent <= 64;
     const std::string divisor = literal ? std::to_string(extent) : source_.parameter(extent, wide_loops_);
-    std::string quotient = (wide_loops_ ? "row / " : "unsigned(row) / ") + divisor;
-    if (!wide_loops_ && !literal) {
-      const auto shift = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(extent - 1)));
-      const std::string magic = source_.parameter((((std::int64_t{1} << shift) - extent) << 32) / extent + 1, false);
-      quotient = fmt::format("divide(row, {}, {})", magic, source_.parameter(shift, false));
-    }
+    const std::string quotient = wide_loops_ ? "row / " + divisor
+                                 : literal   ? "unsigned(row) / " + divisor
+                                             : source_.quotient("row", extent);
     row_lines_.push_back(fmt::format("const {0} q{1} = {2}, i{1} = row - q{1} * {3};", type, id, quotient, divisor));
     row_lines_.push_back(fmt::format("row = q{};", id));
   }
@@ -73,10 +76,14 @@ std::string Emitter::read_text(const code::Read& read, const Work& work) {
   return result_at(read.phase, work.row, work.bind(flatten(read.at, sizes_of(kernel_.phases[read.phase].axes))));
 }
 
-Launch Emitter::emit() && {
-  source_.line("extern __shared__ double2 shared[];");
-  source_.line("const int block = blockIdx.x + {}, thread = threadIdx.x;",
-               source_.declare("int", "first", argument::FirstBlock{}));
+std::string Emitter::own_thread() const {
+  return block_.threads < launch_threads_ ? fmt::format("threadIdx.x % {}", block_.threads) : "threadIdx.x";
+}
+
+void Emitter::barrier() { source_.line("{}", team_barrier(block_.threads, launch_threads_)); }
+
+void Emitter::emit_body() {
+  source_.line("const int thread = {};", own_thread());
   source_.line("__builtin_assume(thread >= 0 && thread < {});", block_.threads);
   for (std::size_t i = 0; i < kernel_.phases.size(); i++) {
     const Phase& phase = kernel_.phases[i];
@@ -103,13 +110,23 @@ Launch Emitter::emit() && {
   }
   if (sink.held_phase < 0 && !is_long) emit_sink_values(sink);
   if (kernel_.accumulation) {
-    source_.line("__syncthreads();");
+    barrier();
     source_.close();
   }
   if (kernel_.rounds && !held_.empty()) close_rounds();
   is_long ? emit_long_sink(sink) : emit_sink_stores(sink);
   if (kernel_.rounds && held_.empty()) close_rounds();
+}
 
+Function Emitter::emit_member() && {
+  emit_body();
+  return std::move(source_).finish_function(name_, "int block, double2* shared");
+}
+
+Launch Emitter::emit() && {
+  source_.line("extern __shared__ double2 shared[];");
+  source_.line("const int block = blockIdx.x + {};", source_.declare("int", "first", argument::FirstBlock{}));
+  emit_body();
   Launch launch = std::move(source_).finish(fmt::format("__launch_bounds__({}, {})", block_.threads, block_.resident));
   launch.source =
       (block_.chains.empty() ? "" : "#include \"butterfly.cuh\"\n") + ("#include \"reduce.cuh\"\n\n" + launch.source);

@@ -89,7 +89,7 @@ void Emitter::emit_reduction(int phase) {
   source_.line("if (lane == 0 && w < {}) {} = {};", item.extent,
                result_at(phase, work.row, work.bind(flatten(own.axes))), convert("sum", dtype));
   source_.close();
-  source_.line("__syncthreads();");
+  barrier();
 }
 
 }  // namespace wavefuse::core

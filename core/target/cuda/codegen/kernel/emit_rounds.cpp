@@ -40,7 +40,7 @@ void Emitter::open_rounds(const Work& sink) {
 }
 
 void Emitter::close_rounds() {
-  if (!kernel_.phases.empty() || held_.empty()) source_.line("__syncthreads();");
+  if (!kernel_.phases.empty() || held_.empty()) barrier();
   source_.close();
 }
 

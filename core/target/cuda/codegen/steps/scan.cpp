@@ -30,14 +30,6 @@ carry(F::Wide* states, F::Wide* groups, const double* decay, i64 count, i64 sequ
 }}
 )";
 
-constexpr auto clear_kernel = R"(#include "look_back.cuh"
-
-extern "C" __global__ void clear(i64* words, i64 count) {
-  await_earlier_kernels();
-  if (const i64 i = i64(blockIdx.x) * blockDim.x + threadIdx.x; i < count) words[i] = not_posted;
-}
-)";
-
 using Sections = std::vector<std::array<double, 5>>;
 
 // What becomes of a filter's state over some samples of silence. Powers of it lose digits, hence the long doubles.
@@ -126,12 +118,7 @@ class ScanGenerator {
       const std::int64_t words =
           2 * (segments() + levels_) * sequences() * std::ssize(scan_.sections) * 2 * part_count(step_.dtype);
       result_.scratch_bytes = 8 * words;
-      result_.launches.push_back({clear_kernel,
-                                  "clear",
-                                  ceil_div(words, scan_threads),
-                                  scan_threads,
-                                  0,
-                                  {argument::Scratch{0}, whole_number(words)}});
+      result_.launches.push_back(set_scratch_bits(result_.scratch_bytes));
     } else if (segments() > 1) {
       starts = allocate_states(segments());
       add_filter(false, starts, nothing, 0);

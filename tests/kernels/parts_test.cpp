@@ -1,0 +1,68 @@
+// Plans that take their data in tiles or slabs, which stay in the cache. Most pose as a card with a very small one.
+#include <doctest/doctest.h>
+
+#include "kernels/graphs.hpp"
+#include "target/cuda/codegen/generate.hpp"
+#include "target/cuda/codegen/slabs.hpp"
+#include "target/cuda/codegen/wavefront.hpp"
+
+namespace wavefuse::core::test {
+namespace {
+
+Plan checked_plan(const Graph& graph, const Expected& expected) {
+  check(graph, expected);
+  return make_plan(graph, card_for(expected), {true, Transforms::generated});
+}
+
+TEST_CASE("a batch of several passes runs in tiles, of which the last overlaps its neighbour") {
+  const Plan own = checked_plan(filter_graph({41, 96, 200}, {1, 2}), {.kernels = 3, .cache_bytes = 2 << 20});
+  CHECK(own.tiles.value().lag == 0);
+  // On this card the length goes to cuFFT.
+  const Plan library = checked_plan(filter_graph({66, 2053}, {1}, DType::float32, true),
+                                    {.arch = "sm_75", .skew = 1, .cache_bytes = 270000});
+  CHECK(library.tiles.value().lag == 0);
+}
+
+TEST_CASE("small tiles share one launch") {
+  Expected small{.arch = "sm_75", .cache_bytes = 4 << 20, .processors = 3};
+  SUBCASE("in place, where the last repeats a row") {
+    const Plan plan = checked_plan(filter_graph({211, 64, 80}, {1, 2}), small);
+    CHECK(plan.tiles.value().lag > 0);
+    CHECK(plan.tiles->total_rows % plan.tiles->rows != 0);
+    CHECK(plan.arena_bytes == 0);
+  }
+  SUBCASE("through each lane's own memory, from a caller's that is not aligned") {
+    small.skew = 1;
+    const Plan plan = checked_plan(filter_graph({211, 64, 160}, {1, 2}, DType::float32, true), small);
+    CHECK(plan.tiles.value().lag > 0);
+    CHECK(plan.arena_bytes > 0);
+  }
+}
+
+std::vector<SlabRun> slab_runs_of(const Plan& plan) {
+  std::vector<std::optional<GeneratedStep>> code;
+  for (const Step& step : plan.steps) code.push_back(generate(plan, step));
+  return find_slab_runs(plan, code);
+}
+
+TEST_CASE("the passes along each plane of a volume run slab by slab, and no others") {
+  const auto steps_in_slabs = [](const Graph& graph) {
+    std::vector<std::size_t> steps;
+    for (const SlabRun& run : slab_runs_of(make_plan(graph, typical_gpu("sm_90"))))
+      steps.insert(steps.end(), {run.first, run.end});
+    return steps;
+  };
+  CHECK(steps_in_slabs(filter_graph({4, 256, 256, 256}, {1, 2, 3})) == std::vector<std::size_t>{0, 2, 3, 5});
+  CHECK(steps_in_slabs(filter_graph({768, 512, 1024}, {0, 1, 2}, DType::float32, true)) ==
+        std::vector<std::size_t>{0, 2, 3, 5});
+  CHECK(steps_in_slabs(filter_graph({4096, 4096}, {0, 1})).empty());
+}
+
+TEST_CASE("thin slabs share one launch") {
+  const Plan plan = checked_plan(filter_graph({50, 128, 126}, {0, 1, 2}, DType::float32, true),
+                                 {.kernels = 5, .arch = "sm_75", .cache_bytes = 1500000, .processors = 2});
+  CHECK(generate_wavefronts(plan, true).size() == 4);
+}
+
+}  // namespace
+}  // namespace wavefuse::core::test
