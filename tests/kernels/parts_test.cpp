@@ -59,9 +59,9 @@ TEST_CASE("the passes along each plane of a volume run slab by slab, and no othe
 }
 
 TEST_CASE("thin slabs share one launch") {
-  const Plan plan = checked_plan(filter_graph({50, 128, 126}, {0, 1, 2}, DType::float32, true),
-                                 {.kernels = 5, .arch = "sm_75", .cache_bytes = 1500000, .processors = 2});
-  CHECK(generate_wavefronts(plan, true).size() == 4);
+  const Expected small{.kernels = 5, .cache_bytes = 5300000, .processors = 8};
+  const Graph graph = filter_graph({41, 128, 256}, {0, 1, 2});
+  CHECK(generate_wavefronts(checked_plan(graph, small), true).size() == 4);
 }
 
 }  // namespace

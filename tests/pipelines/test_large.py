@@ -1,9 +1,11 @@
-"""Arrays of more than 2^31 elements, which need a large GPU."""
+"""Arrays that are far larger than a GPU's cache, and ones of more than 2^31 elements, which need a large GPU."""
 
 import json
 
 import numpy as np
 import pytest
+import scipy.fft
+from support import assert_close, noise
 
 
 @pytest.fixture
@@ -41,3 +43,17 @@ def test_round_trips_of_billions_of_elements(large_gpu):
     assert worst_round_trip_error(large_gpu, [1292] * 3, "1 + 0 * (column + plane)", volume, "irfft") < 2e-6
     # These lengths take our own kernels, and a wrong row would show.
     assert worst_round_trip_error(large_gpu, [2100, 1024, 1024], "sin(column) * plane", volume, "irfft") < 2e-6
+
+
+@pytest.mark.parametrize(
+    ("shape", "axes"), [((60, 512, 1024), [0, 1, 2]), ((1009, 128, 256), [1, 2]), ((251, 131072), [1])]
+)
+def test_a_real_filter_in_tiles_or_slabs(package, gpu, shape, axes):
+    x = noise(shape)
+    spectrum = scipy.fft.rfftn(x.astype(float), axes=axes, workers=-1)
+    h = np.exp(1j * noise(spectrum.shape[-len(axes) :]))
+    stages = [{"rfft": {"in": "x", "axes": axes, "norm": "backward"}}, {"expr": "_ * h"}, "irfft"]
+    pipeline = package.Pipeline({"inputs": {"x": {}, "h": {}}, "stages": stages, "outputs": {"y": {}}}, device="cuda")
+    expected = scipy.fft.irfftn(spectrum * h, axes=axes, workers=-1)
+    for _ in range(3):
+        assert_close(pipeline(x, h)["y"], expected)

@@ -56,9 +56,9 @@ bool share_blocks(Wavefront& front, const Target& target) {
   }
   front.resident =
       static_cast<int>(std::min({wanted, fitting, (target.tile_bytes + 1024) / (front.shared_bytes + 1024)}));
-  return std::ranges::all_of(front.members, [&](const Member& member) {
-    return front.resident * member.together * 1 >= member.team.resident;
-  });
+  return front.resident > 1 && std::ranges::all_of(front.members, [&](const Member& member) {
+           return front.resident * member.together >= member.team.resident;
+         });
 }
 
 // `slabs` is 1 for a tiled plan.
@@ -70,16 +70,16 @@ std::optional<Wavefront> shape_wavefront(const Plan& plan, std::span<const Step>
     const auto* kernel = std::get_if<Kernel>(&step.work);
     if (kernel == nullptr || !has_transform(*kernel) || kernel->accumulation || kernel->rounds) return std::nullopt;
     Block team = shape_block(plan, *kernel, {});
-    const std::int64_t teams = ceil_div(point_count(kernel->batch), team.rows) / slabs;
+    const std::int64_t teams = ceil_div(point_count(team.kernel.batch), team.rows) / slabs;
     front.members.push_back({kernel, std::move(team), teams});
     part_bytes = std::max(part_bytes, plan.buffers[kernel->sink.buffer].bytes() / slabs);
   }
   if (!share_blocks(front, plan.target)) return std::nullopt;
-  // By then the device has turned over all its blocks, and more than half of them again.
+  // The device should turn over its blocks in one lag, and best more than half of them again, if the cache has room.
   const std::int64_t running = std::int64_t{front.resident} * plan.target.processors;
-  front.lag = static_cast<int>(ceil_div(8 * running, 5 * front.blocks_of_a_wave));
-  const std::int64_t under_way = (std::ssize(steps) - 1) * front.lag + 1;
-  if (part_bytes > Tiles::most_bytes_at_once(plan.target) || under_way * part_bytes > plan.target.cache_bytes / 2 ||
+  const std::int64_t fitting = plan.target.cache_bytes / 2 / (std::ssize(steps) * part_bytes);
+  front.lag = static_cast<int>(std::min(ceil_div(8 * running, 5 * front.blocks_of_a_wave), fitting));
+  if (part_bytes > Tiles::most_bytes_at_once(plan.target) || front.lag * front.blocks_of_a_wave < running ||
       front.parts <= std::ssize(steps) * front.lag) {
     return std::nullopt;
   }
@@ -90,7 +90,7 @@ class WavefrontWriter {
  public:
   WavefrontWriter(const Plan& plan, const Wavefront& front, bool aligned) : plan_(plan), front_(front), source_(plan) {
     for (const Member& member : front.members) {
-      const Membership membership{fmt::format("step{}", steps_.size()), front.threads, fresh_};
+      const Membership membership{fmt::format("step{}", steps_.size()), front.threads, fresh_, member.teams};
       steps_.push_back(Emitter(plan, *member.kernel, {aligned}, &membership).emit_member());
       fresh_.push_back(member.kernel->sink.buffer);
     }
@@ -172,8 +172,8 @@ class WavefrontWriter {
     }
     std::string arguments;
     for (const auto& [type, argument] : steps_[step].parameters) arguments += ", " + argument_for(type, argument);
-    source_.line("step{}({}team, shared + inner * {}{});", step, plan_.tiles ? "" : "part * " + teams + " + ",
-                 member.shared_bytes() / 16, arguments);
+    source_.line("step{}({}team, part + {} < {} ? {} : 0, shared + inner * {}{});", step,
+                 plan_.tiles ? "" : "part * " + teams + " + ", 2 + 1, parts_, 2, member.shared_bytes() / 16, arguments);
     if (step < last || plan_.tiles) {
       if (step == last) source_.line("if (part + lanes < follows) return;");
       source_.line("{}", team_barrier(member.team.threads, front_.threads));
