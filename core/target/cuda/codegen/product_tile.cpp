@@ -49,7 +49,7 @@ ProductTile tile_for_float64(const MatrixProduct& product) {
   const bool is_flat = tile.down.warps == 1;
   tile.across = best_cover(product.columns, 8, is_flat ? 2 : 4, is_flat ? 4 : 2);
   tile.depth = product.terms > 8 ? 16 : 8;
-  tile.resident = std::max<std::int64_t>(is_flat && tile.across.warps > 2 ? 512 : 384 / tile.threads(), 1);
+  tile.resident = std::max<std::int64_t>((is_flat && tile.across.warps > 2 ? 512 : 384) / tile.threads(), 1);
   return tile;
 }
 
