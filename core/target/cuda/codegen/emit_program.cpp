@@ -106,6 +106,7 @@ std::string ProgramWriter::load_text(const GuardedLoad& load, const Work& work, 
   const char* const function = contains(fresh_, load.buffer)      ? "load_fresh"
                                : in_place || is_carried || merges ? "*"
                                : contains(passing_, load.buffer)  ? "load_passing"
+                               : load.buffer == widened_          ? "load_widely"
                                                                   : "load";
   const std::string value = function + from;
   std::string condition;

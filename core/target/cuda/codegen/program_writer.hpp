@@ -55,10 +55,11 @@ class ProgramWriter {
   BufferId written_;
   bool aligned_;
   Source source_;
-  bool wide_loops_ = false;        // their variables are i64
-  bool merges_loads_ = false;      // which would keep a transform's tables in registers, and move its loads
-  std::vector<BufferId> passing_;  // see load_passing
-  std::vector<BufferId> fresh_;    // see load_fresh
+  bool wide_loops_ = false;          // their variables are i64
+  bool merges_loads_ = false;        // which would keep a transform's tables in registers, and move its loads
+  std::vector<BufferId> passing_;    // see load_passing
+  std::vector<BufferId> fresh_;      // see load_fresh
+  std::optional<BufferId> widened_;  // see load_widely
   // A loop's carried value is loaded through the pointer `carried`, or is what `held` says, if that is not empty.
   BufferId carried_ = -1;
   std::string held_;

@@ -53,13 +53,15 @@ void StepWriter::reader(const std::string& name, std::size_t input, const Variab
   source_.close(1, ";");
 }
 
-void StepWriter::prefetcher(const std::string& name, std::size_t input, const Variables& loops, const Indices& at) {
+void StepWriter::prefetcher(const std::string& name, std::size_t input, const Variables& loops, const Indices& at,
+                            bool in_pieces) {
   const Reading& reading = step_.inputs[input];
   if (const std::optional<Access> load = main_load(plan_, reading.program)) to_prefetch_ = load->buffer;
+  if (in_pieces) widened_ = to_prefetch_;
   prefetched_type_ = "char";
   emit_program(reading.program, {reading.value},
                open_function("read_" + name, loops, ", auto early", reading.axes, at));
-  to_prefetch_.reset();
+  to_prefetch_ = widened_ = std::nullopt;
   source_.line("return x{};", reading.value);
   source_.close(1, ";");
   source_.line("const Prefetcher<{0}, decltype(read_{1})> {1}{{read_{1}}};", prefetched_type_, name);

@@ -15,8 +15,10 @@ class StepWriter final : ProgramWriter {
 
   // Each defines a function of these loops, which stands for the element at `at`.
   void reader(const std::string& name, std::size_t input, const Variables& loops, const Indices& at);
-  // As `reader`, but it defines a `Prefetcher`: see device/prefetch.cuh.
-  void prefetcher(const std::string& name, std::size_t input, const Variables& loops, const Indices& at);
+  // As `reader`, but it defines a `Prefetcher`: see device/prefetch.cuh. `in_pieces` says that its rows are read a
+  // few elements at a time.
+  void prefetcher(const std::string& name, std::size_t input, const Variables& loops, const Indices& at,
+                  bool in_pieces);
   void writer(const std::string& name, const Variables& loops, const Indices& at);
 
   Source& source() { return source_; }

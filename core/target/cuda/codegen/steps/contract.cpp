@@ -63,8 +63,8 @@ GeneratedStep generate_contract(const Plan& plan, const FusedStep& step) {
   const bool along_n = runs_along(plan, step.sink, rank - 1 - left, rank - 2 + left);
 
   StepWriter out(plan, step, std::max({batch.extent, row.extent, column.extent, term.extent}));
-  out.prefetcher("a", left, {batch, row, term}, at(row, term));
-  out.prefetcher("b", 1 - left, {batch, column, term}, at(column, term));
+  out.prefetcher("a", left, {batch, row, term}, at(row, term), along_a);
+  out.prefetcher("b", 1 - left, {batch, column, term}, at(column, term), along_b);
   out.writer("write", {batch, row, column}, tile.transposed ? at(column, row) : at(row, column));
   if (tile.by_groups) write_group_product(out.source(), tile.across.length);
   const std::string rows = out.number(row.extent);
