@@ -64,5 +64,11 @@ TEST_CASE("thin slabs share one launch") {
   CHECK(generate_wavefronts(checked_plan(graph, small), true).size() == 4);
 }
 
+TEST_CASE("a filter on rows that the cache cannot hold asks for later ones, up to the last") {
+  const Graph graph = filter_graph({23, 3000}, {1});
+  const Plan plan = checked_plan(graph, {.kernels = 1, .cache_bytes = 200000, .processors = 4});
+  CHECK(generate(plan, plan.steps[0]).value().launches[0].source.find("load_into_cache") != std::string::npos);
+}
+
 }  // namespace
 }  // namespace wavefuse::core::test

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "target/cuda/codegen/access.hpp"
 #include "target/cuda/codegen/kernel/emit.hpp"
 #include "target/cuda/codegen/slabs.hpp"
 #include "target/cuda/codegen/step_code.hpp"
@@ -77,7 +78,7 @@ std::optional<Wavefront> shape_wavefront(const Plan& plan, std::span<const Step>
   if (!share_blocks(front, plan.target)) return std::nullopt;
   // The device should turn over its blocks in one lag, and best more than half of them again, if the cache has room.
   const std::int64_t running = std::int64_t{front.resident} * plan.target.processors;
-  const std::int64_t fitting = plan.target.cache_bytes / 2 / (std::ssize(steps) * part_bytes);
+  const std::int64_t fitting = plan.target.cache_bytes * 12 / 25 / (std::ssize(steps) * part_bytes);
   front.lag = static_cast<int>(std::min(ceil_div(8 * running, 5 * front.blocks_of_a_wave), fitting));
   if (part_bytes > Tiles::most_bytes_at_once(plan.target) || front.lag * front.blocks_of_a_wave < running ||
       front.parts <= std::ssize(steps) * front.lag) {
@@ -90,7 +91,7 @@ class WavefrontWriter {
  public:
   WavefrontWriter(const Plan& plan, const Wavefront& front, bool aligned) : plan_(plan), front_(front), source_(plan) {
     for (const Member& member : front.members) {
-      const Membership membership{fmt::format("step{}", steps_.size()), front.threads, fresh_, member.teams};
+      const Membership membership{fmt::format("step{}", steps_.size()), front.threads, fresh_, passing(member)};
       steps_.push_back(Emitter(plan, *member.kernel, {aligned}, &membership).emit_member());
       fresh_.push_back(member.kernel->sink.buffer);
     }
@@ -121,6 +122,14 @@ class WavefrontWriter {
   }
 
  private:
+  // The slabs that come from memory and go back to it, and so need no place in the cache.
+  std::vector<BufferId> passing(const Member& member) const {
+    if (plan_.tiles) return passing_buffers(plan_, *member.kernel);
+    if (&member == &front_.members.back()) return {member.kernel->sink.buffer};
+    const std::optional<Access> load = main_load(plan_, member.kernel->phases.front().program);
+    return load && fresh_.empty() ? std::vector{load->buffer} : std::vector<BufferId>();
+  }
+
   std::string number(std::int64_t value) { return source_.parameter(value, false); }
   std::string count_of(std::size_t step, const std::string& part) const {
     return fmt::format("{}[{} * {} + {}]", counts_, step, parts_, part);
@@ -172,8 +181,8 @@ class WavefrontWriter {
     }
     std::string arguments;
     for (const auto& [type, argument] : steps_[step].parameters) arguments += ", " + argument_for(type, argument);
-    source_.line("step{}({}team, part + {} < {} ? {} : 0, shared + inner * {}{});", step,
-                 plan_.tiles ? "" : "part * " + teams + " + ", 2 + 1, parts_, 2, member.shared_bytes() / 16, arguments);
+    source_.line("step{}({}team, shared + inner * {}{});", step, plan_.tiles ? "" : "part * " + teams + " + ",
+                 member.shared_bytes() / 16, arguments);
     if (step < last || plan_.tiles) {
       if (step == last) source_.line("if (part + lanes < follows) return;");
       source_.line("{}", team_barrier(member.team.threads, front_.threads));

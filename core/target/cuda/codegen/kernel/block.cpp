@@ -252,4 +252,18 @@ Block shape_block(const Plan& plan, const Kernel& kernel, const Tuning& tuning) 
   return block;
 }
 
+// So it is where a few blocks take turns to wait for whole rows, and then compute for longer. Where memory or the
+// arithmetic of large primes is the bound, and in the passes of a longer transform, it loses up to a quarter.
+bool gains_from_prefetch(const Plan& plan, const Block& block) {
+  const Kernel& kernel = block.kernel;
+  if (plan.steps.size() > 1 || block.neighbours != Neighbours::apart || block.resident > 3 || kernel.rounds ||
+      kernel.accumulation || transform_sizes(kernel).size() < 2 || largest_butterfly(kernel) > 13) {
+    return false;
+  }
+  const Phase& first = kernel.phases.front();
+  const std::optional<Access> load = main_load(plan, first.program);
+  return std::holds_alternative<Transform>(first.work) && load && load->buffer_bytes > plan.target.cache_bytes &&
+         is_static(load->offset) && nearest(load->offset, first.axes);
+}
+
 }  // namespace wavefuse::core

@@ -36,5 +36,7 @@ struct Block {
 };
 
 Block shape_block(const Plan& plan, const Kernel& kernel, const Tuning& tuning);
+// Whether its first phase's main load should be asked for ahead of time, by an earlier block.
+bool gains_from_prefetch(const Plan& plan, const Block& block);
 
 }  // namespace wavefuse::core

@@ -20,6 +20,7 @@ struct Membership {
   std::string name;  // of its function, which takes the team's number and shared memory
   int launch_threads;
   std::vector<BufferId> fresh;  // what the steps before it write
+  std::vector<BufferId> passing;
 };
 std::string team_barrier(int threads, int launch_threads);
 
@@ -50,6 +51,9 @@ class Emitter final : ProgramWriter {
   Work work_of(const Chain& chain, const Round& round, int link) const;
   void emit_butterflies(const Chain& chain, const Round& round, int phase);
 
+  // emit_prefetch.cpp
+  void emit_prefetch();
+
   // emit_reduction.cpp
   void emit_reduction(int phase);
 
@@ -69,8 +73,8 @@ class Emitter final : ProgramWriter {
 
   Block block_;
   const Kernel& kernel_;
+  const Membership* member_;
   int launch_threads_;
-  std::string name_;
   std::vector<std::string> row_lines_;
   int rounds_ = 0;  // emitted so far
 };

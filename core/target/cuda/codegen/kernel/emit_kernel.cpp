@@ -17,11 +17,12 @@ Emitter::Emitter(const Plan& plan, const Kernel& kernel, const GenerateOptions& 
     : ProgramWriter(plan, kernel.sink.buffer, options.aligned),
       block_(shape_block(plan, kernel, options.tuning)),
       kernel_(block_.kernel),
+      member_(member),
       launch_threads_(member != nullptr ? member->launch_threads : block_.threads) {
-  if (member != nullptr) std::tie(name_, fresh_) = std::tie(member->name, member->fresh);
   wide_loops_ = point_count(kernel_.batch) + block_.rows >= std::int64_t{1} << 31;
   merges_loads_ = block_.chains.empty();
-  if (!block_.chains.empty()) passing_ = passing_buffers(plan, kernel);
+  if (member != nullptr) fresh_ = member->fresh;
+  if (!block_.chains.empty()) passing_ = member != nullptr ? member->passing : passing_buffers(plan, kernel);
   // A row's number is taken apart into the batch loops, whose lengths are parameters.
   const std::string type = wide_loops_ ? "i64" : "int";
   const std::string rows = source_.parameter(point_count(kernel_.batch), wide_loops_);
@@ -90,6 +91,7 @@ void Emitter::emit_body() {
     source_.line("auto* const phase{} = {};", i,
                  shared_array(phase.program[phase.value].dtype, block_.results[i].offset));
   }
+  if (gains_from_prefetch(plan_, block_)) emit_prefetch();
   const Work sink = sink_work();
   const bool is_long = sink.held_phase < 0 && sink.trips > 32 && !kernel_.accumulation;
   if (!is_long) declare_results(sink);
@@ -120,7 +122,7 @@ void Emitter::emit_body() {
 
 Function Emitter::emit_member() && {
   emit_body();
-  return std::move(source_).finish_function(name_, "int block, double2* shared");
+  return std::move(source_).finish_function(member_->name, "int block, double2* shared");
 }
 
 Launch Emitter::emit() && {
