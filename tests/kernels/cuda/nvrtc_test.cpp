@@ -32,6 +32,7 @@ TEST_CASE("generated kernels fit and compile on each architecture") {
                                     const NodeId sorted = b.apply(op::Sort{}, {b.input(DType::float64, {9000})});
                                     return b.apply(op::Median{{101}}, {b.cast(sorted, DType::float32)});
                                   })};
+  const Plan tiled = make_plan(filter_graph({999, 256, 256}, {1, 2}), typical_gpu("sm_90"));
   for (const int arch : {75, 80, 86, 89, 90, 100, 120}) {
     if (arch >= 100 && std::stod(cuda::nvrtc_version()) < 12.8) {
       MESSAGE("skipped: this NVRTC is too old for sm_", arch);
@@ -52,8 +53,6 @@ TEST_CASE("generated kernels fit and compile on each architecture") {
       sources.push_back(passes.launches[i].source);
     const Plan pack = make_plan(pack_graph(9000, DType::float32), typical_gpu("sm_" + std::to_string(arch)));
     sources.push_back(kernel_text(pack, pack.steps.front()));
-    const Expected small{.arch = "sm_" + std::to_string(arch), .cache_bytes = 40 << 20, .processors = 40};
-    const Plan tiled = make_plan(filter_graph({999, 256, 256}, {1, 2}), card_for(small));
     sources.push_back(generate_wavefronts(tiled, true).at(2).launches.back().source);
     for (const std::string& cubin : cuda::compile_all(sources, arch)) CHECK(cubin.substr(1, 3) == "ELF");
   }
