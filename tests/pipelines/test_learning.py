@@ -77,6 +77,18 @@ def test_steps_in_a_row_get_their_own_gradients(package, torch, tensors, device)
         torch.testing.assert_close(torch.autograd.grad(loss(*given), learned), expected)
 
 
+def test_a_tracer_sees_the_operator(package, torch, tensors, device):
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    loss = loss_of(package.torch.Pipeline(FILTER, device=device))
+    traced = make_fx(lambda *given: torch.autograd.grad(loss(*given), given))(*tensors)
+    assert "wavefuse.run." in traced.code and "wavefuse.run_backward." in traced.code
+    other = [(2 * x).detach().requires_grad_() for x in tensors]
+    with torch.no_grad():
+        found = traced(*other)
+    torch.testing.assert_close(found, torch.autograd.grad(loss_by(torch.fft)(*other), other))
+
+
 def test_the_operator_passes_pytorchs_checks(package, torch, tensors, device):
     layer = package.torch.Pipeline(WITHOUT_PLACE, device=device)
     assert torch.autograd.gradcheck(lambda *given: tuple(layer(*given).values()), tensors)

@@ -26,6 +26,13 @@ def _by_name(names: str, tensors: list[Tensor]) -> dict[str, Tensor]:
     return {name: tensor.detach() for name, tensor in zip(_split(names), tensors, strict=True)}
 
 
+def _is_unwatched(tensors: list[Tensor]) -> bool:
+    """Whether nothing traces or wraps a call on them. It may then skip the dispatcher, which is most of its cost."""
+    if torch.compiler.is_compiling() or torch.jit.is_tracing() or torch._C._len_torch_dispatch_stack():
+        return False
+    return all(type(x) in (Tensor, torch.nn.Parameter) and not x.is_meta for x in tensors)
+
+
 def _forward(key: str, names: str, inputs: list[Tensor]) -> list[Tensor]:
     return list(_pipelines[key]._on_arrays(_by_name(names, inputs), None).values())
 
@@ -58,14 +65,9 @@ def _remember(ctx: Any, inputs: tuple[str, str, list[Tensor]], output: list[Tens
 
 def _pull_back(ctx: Any, gradients: list[Tensor | None]) -> tuple[None, None, list[Tensor | None]]:
     given = {name: x for name, x in zip(ctx.pipeline.outputs, gradients) if x is not None}
-    results = _run_backward(
-        ctx.key,
-        ctx.names,
-        list(ctx.saved_tensors),
-        _BETWEEN.join(given),
-        list(given.values()),
-        _BETWEEN.join(ctx.wanted),
-    )
+    inputs, weights = list(ctx.saved_tensors), list(given.values())
+    run = _backward if _is_unwatched(inputs + weights) and not torch.is_grad_enabled() else _run_backward
+    results = run(ctx.key, ctx.names, inputs, _BETWEEN.join(given), weights, _BETWEEN.join(ctx.wanted))
     found = dict(zip(ctx.wanted, results))
     return None, None, [found.get(name) for name in _split(ctx.names)]
 
@@ -78,11 +80,11 @@ _run_backward.register_fake(_backward_types)
 
 
 class _Eager(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
-    """The operator and its gradient, without PyTorch's adapter for lists, which takes longer than a small pipeline."""
+    """What the operator does, for a call that is not watched."""
 
     @staticmethod
     def forward(ctx: Any, key: str, names: str, *inputs: Tensor) -> tuple[Tensor, ...]:
-        output = _run(key, names, inputs)
+        output = _forward(key, names, list(inputs))
         _remember(ctx, (key, names, list(inputs)), output)
         return tuple(output)
 
@@ -112,6 +114,5 @@ class Pipeline(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         if not tensors:
             raise TypeError("give a tensor for at least one input")
         names, given = _BETWEEN.join(tensors), list(tensors.values())
-        is_eager = torch.is_grad_enabled() and not torch.compiler.is_compiling() and not torch.jit.is_tracing()
-        made = _Eager.apply(self._key, names, *given) if is_eager else _run(self._key, names, given)
+        made = _Eager.apply(self._key, names, *given) if _is_unwatched(given) else _run(self._key, names, given)
         return dict(zip(self.pipeline.outputs, made))
