@@ -21,7 +21,7 @@ from typing import Any
 import torch
 import wavefuse
 import wavefuse.torch
-from peer_libraries import Array, medians_ms
+from peer_libraries import Array, Rival, medians_ms
 
 Function = Callable[..., Array]
 ours = wavefuse.stages
@@ -116,7 +116,8 @@ def measure(job: Job, device: str, share: int) -> dict[str, Any]:
     if not error < 1e-5:
         raise SystemExit(f"the gradients are off by {error:.2g}")
     wait = getattr(torch, device).synchronize
-    times = dict(zip(ways, medians_ms([(partial(gradients, way, inputs), lambda _: wait()) for way in ways.values()])))
+    rivals: list[Rival] = [(partial(gradients, way, inputs), lambda _: wait()) for way in ways.values()]
+    times = dict(zip(ways, medians_ms(rivals, 50)))
     if device == "cuda":
         times |= {f"{name}_mib": peak_mib(partial(gradients, way, inputs)) for name, way in ways.items()}
         times["wavefuse_mib"] += own_mib

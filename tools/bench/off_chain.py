@@ -67,7 +67,8 @@ def measure(workload: Workload, cupy: CuPy, peers: list[CuPy]) -> dict[str, Any]
     for peer in peers:
         theirs = [peer.take(x) for x in arrays]
         rivals += [(peer.name, (partial(peer.prepare(way), *theirs), peer.wait)) for way in workload.ways(peer)]
-    for (name, _), time in zip(rivals, medians_ms([rival for _, rival in rivals])):
+    times = medians_ms([rival for _, rival in rivals], 30 if workload.target_ms else 8)
+    for (name, _), time in zip(rivals, times):
         row[name] = min(time, row.get(name, time))
     row["ratio"] = min(row[peer.name] for peer in peers if peer.name in row) / row["wavefuse"]
     cupy.xp.get_default_memory_pool().free_all_blocks()

@@ -113,10 +113,13 @@ def burst_ms(call: Callable[[], Array], wait: Callable[[Array], None], count: in
     return 1000 * (time.perf_counter() - start) / count
 
 
-def medians_ms(rivals: Sequence[Rival]) -> list[float]:
-    """Of five bursts of queued calls, of a few milliseconds each. They take turns, as the host's speed wanders."""
+def medians_ms(rivals: Sequence[Rival], length_ms: float = 8) -> list[float]:
+    """Of five bursts of queued calls, of about that length. They take turns, as the host's speed wanders.
+
+    The GPU idles until a burst's first call is queued, which can take a sleepy host most of a millisecond.
+    """
     for rival in rivals:
         burst_ms(*rival, 3)
-    counts = [min(math.ceil(8 / burst_ms(*rival, 2)), 50) for rival in rivals]
+    counts = [min(math.ceil(length_ms / burst_ms(*rival, 2)), math.ceil(6 * length_ms)) for rival in rivals]
     turns = [[burst_ms(*rival, count) for rival, count in zip(rivals, counts)] for _ in range(5)]
     return [statistics.median(times) for times in zip(*turns)]
