@@ -254,7 +254,8 @@ class Stream:
             library = library_of(self._like)
             if addresses := addresses_of(blocks.values(), self._layouts, library):
                 places = {name: (address, x.nbytes) for (name, x), address in zip(blocks.items(), addresses)}
-                return self._results(self._blocks.push_at(places, 0 if self._gpu == HOST else library.stream(self._gpu)))
+                stream = 0 if self._gpu == HOST else library.stream(self._gpu)
+                return self._results(self._blocks.push_at(places, stream))
         blocks = {name: library_of(x).dense(x) for name, x in blocks.items()}
         first = next(iter(blocks.values()), None)
         library = library_of(first)

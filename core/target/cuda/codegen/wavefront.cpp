@@ -64,7 +64,7 @@ bool share_blocks(Wavefront& front, const Target& target) {
 
 // `slabs` is 1 for a tiled plan.
 std::optional<Wavefront> shape_wavefront(const Plan& plan, std::span<const Step> steps, std::int64_t slabs) {
-  if (steps.size() < 2 || steps.size() > most_steps || false) return std::nullopt;
+  if (steps.size() < 2 || steps.size() > most_steps) return std::nullopt;
   Wavefront front{{}, plan.tiles ? plan.tiles->count() : slabs};
   std::int64_t part_bytes = 0;
   for (const Step& step : steps) {
