@@ -1,4 +1,4 @@
-"""CuPy, PyTorch and JAX behind one face, so that a script is written once for all three. TF32 is off."""
+"""CuPy, PyTorch, JAX and SciPy behind one face, so that a script is written once for all. TF32 is off."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 Array = Any
@@ -18,10 +19,11 @@ Rival = tuple[Callable[[], Array], Callable[[Array], None]]  # a call, and how t
 
 class CuPy:
     name = "CuPy"
+    signal: Any = None  # scipy.signal's functions, where it has them
 
     def __init__(self) -> None:
         self.xp: Any = importlib.import_module("cupy")
-        self.signal: Any = importlib.import_module("cupyx.scipy.signal")
+        self.signal = importlib.import_module("cupyx.scipy.signal")
 
     def take(self, x: Array) -> Array:
         """One of CuPy's arrays as its own."""
@@ -103,6 +105,37 @@ class Jax(CuPy):
             return self.xp.moveaxis(result.reshape(rows.shape), last, axes)
 
         return [by_transforms]
+
+
+class SciPy(CuPy):
+    """NumPy, with SciPy's transforms, which keep single precision."""
+
+    name = "SciPy"
+
+    def __init__(self) -> None:
+        numpy = importlib.import_module("numpy")
+        faster = {"fft": importlib.import_module("scipy.fft"), "einsum": partial(numpy.einsum, optimize=True)}
+        self.xp = SimpleNamespace(**{**vars(numpy), **faster})
+        self.signal = importlib.import_module("scipy.signal")
+        self.ndimage = importlib.import_module("scipy.ndimage")
+
+    def convolvers(self, axes: Sequence[int], taps: int) -> list[Function]:
+        direct = [partial(self.ndimage.convolve, mode="constant")] if taps <= 128 else []
+        by_transforms = (self.signal.fftconvolve, self.signal.oaconvolve)
+        return [*(partial(way, mode="same", axes=tuple(axes)) for way in by_transforms), *direct]
+
+
+def processor_ms(calls: Sequence[Callable[[], Array]]) -> list[float]:
+    """The least of each one's turns: at least two, and more while they are quick."""
+    best = [math.inf] * len(calls)
+    for turn in range(15):
+        for i, call in enumerate(calls):
+            start = time.process_time()
+            call()
+            best[i] = min(best[i], 1000 * (time.process_time() - start))
+        if turn > 0 and turn * sum(best) > 200:
+            break
+    return best
 
 
 def burst_ms(call: Callable[[], Array], wait: Callable[[Array], None], count: int) -> float:

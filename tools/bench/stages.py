@@ -16,7 +16,6 @@ import json
 import math
 import statistics
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -24,7 +23,7 @@ from typing import Any
 
 import numpy as np
 import wavefuse
-from peer_libraries import Array, CuPy, medians_ms
+from peer_libraries import Array, CuPy, medians_ms, processor_ms
 from stage_rows import ROWS, Peer, Row
 
 
@@ -39,19 +38,6 @@ def arrays_of(row: Row, samples: int) -> list[Array]:
     draw = np.random.default_rng(0)
     shapes = [[samples // -math.prod(shape) if n < 0 else n for n in shape] for shape in row.shapes]
     return row.inputs(*(draw.standard_normal(shape, np.float32) for shape in shapes))
-
-
-def processor_ms(calls: list[Callable[[], Array]]) -> list[float]:
-    """The least of each one's turns: at least two, and more while they are quick."""
-    best = [math.inf] * len(calls)
-    for turn in range(15):
-        for i, call in enumerate(calls):
-            start = time.process_time()
-            call()
-            best[i] = min(best[i], 1000 * (time.process_time() - start))
-        if turn > 0 and turn * sum(best) > 200:
-            break
-    return best
 
 
 def measure(row: Row, device: str, samples: int) -> dict[str, Any]:

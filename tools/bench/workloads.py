@@ -21,7 +21,7 @@ Shape = Sequence[int]
 class Workload:
     inputs: dict[str, tuple[Shape, str]]  # random values of a shape and dtype
     stages: list[Any]
-    ways: Callable[[CuPy], list[Function]]  # the fastest counts; CuPy's first, in double precision, is the reference
+    ways: Callable[[CuPy], list[Function]]  # the fastest counts; the first, in double precision, is the reference
     target_ms: float | None = None
     positive: str = ""  # an input that is not centred on zero
     loops: bool = False  # rounding then builds up, and ours may be as large as CuPy's
@@ -54,8 +54,8 @@ def convolve(shape: Shape, taps: dict[int, int], dtype: str, target: float | Non
     return Workload(inputs, stages, lambda peer: peer.convolvers(list(taps), math.prod(kernel)), target)
 
 
-def only_cupy(function: Callable[..., Array]) -> Callable[[CuPy], list[Function]]:
-    return lambda peer: script(function)(peer) if peer.name == "CuPy" else []
+def signal_script(function: Callable[..., Array]) -> Callable[[CuPy], list[Function]]:
+    return lambda peer: script(function)(peer) if peer.signal else []
 
 
 def resample(shape: Shape, up: int, down: int, axis: int, dtype: str, target: float | None = None) -> Workload:
@@ -66,7 +66,7 @@ def resample(shape: Shape, up: int, down: int, axis: int, dtype: str, target: fl
         return peer.signal.resample_poly(x, up, down, axis, window=peer.xp.asarray(taps, x.real.dtype))
 
     stages = [{"resample": {"up": up, "down": down, "axis": axis}}]
-    return Workload({"x": (shape, dtype)}, stages, only_cupy(poly), target)
+    return Workload({"x": (shape, dtype)}, stages, signal_script(poly), target)
 
 
 def cumsum(shape: Shape, axis: int, dtype: str, target: float | None = None) -> Workload:
@@ -76,7 +76,7 @@ def cumsum(shape: Shape, axis: int, dtype: str, target: float | None = None) -> 
 
 def iir(shape: Shape, sections: int, axis: int, dtype: str, target: float | None = None) -> Workload:
     sos = scipy.signal.butter(2 * sections, 0.2, output="sos")
-    ways = only_cupy(lambda peer, x: peer.signal.sosfilt(peer.xp.asarray(sos, x.real.dtype), x, axis))
+    ways = signal_script(lambda peer, x: peer.signal.sosfilt(peer.xp.asarray(sos, x.real.dtype), x, axis))
     return Workload({"x": (shape, dtype)}, [{"iir": {"sos": sos.tolist(), "axis": axis}}], ways, target)
 
 
@@ -234,7 +234,7 @@ NAMED = {
     ),
     "retrieve_64x64": retrieve((2048, 64, 64), 1.0),
     "retrieve_1024x1024": retrieve((1024, 1024), 0.38),
-    "agc_4096": Workload({"x": ((4096, 16384), "complex64")}, ["agc"], only_cupy(agc_by_hand)),
+    "agc_4096": Workload({"x": ((4096, 16384), "complex64")}, ["agc"], lambda peer: script(agc_by_hand)(peer) if peer.name == "CuPy" else []),
 }
 
 
