@@ -63,6 +63,59 @@ void copy_alternate_backwards(const Move& move) {
   }
 }
 
+// Of dense rows into dense columns, in squares of one short vector a side.
+template <class Word>
+void transpose(const Move& move) {
+  constexpr int side = 16 / sizeof(Word);
+  constexpr std::int64_t size = sizeof(Word);
+  using Line [[gnu::vector_size(16)]] = Word;
+  const std::int64_t to_pitch = move.to_strides.column * size;
+  const std::int64_t from_pitch = move.from_strides.row * size;
+  const int rows = move.rows / side * side;
+  const int columns = move.columns / side * side;
+  for (std::int64_t row = 0; row < rows; row += side) {
+    const std::byte* from = move.from + row * from_pitch;
+    std::byte* to = move.to + row * size;
+    for (int column = 0; column < columns; column += side, from += side * size, to += side * to_pitch) {
+      const auto line = [&](int i) {
+        Line value;
+        std::memcpy(&value, from + i * from_pitch, sizeof value);
+        return value;
+      };
+      const auto put = [&](int i, Line value) { std::memcpy(to + i * to_pitch, &value, sizeof value); };
+      if constexpr (side == 2) {
+        const Line a = line(0);
+        const Line b = line(1);
+        put(0, __builtin_shufflevector(a, b, 0, 2));
+        put(1, __builtin_shufflevector(a, b, 1, 3));
+      } else {
+        const auto low = [](Line a, Line b) { return __builtin_shufflevector(a, b, 0, 4, 1, 5); };
+        const auto high = [](Line a, Line b) { return __builtin_shufflevector(a, b, 2, 6, 3, 7); };
+        const Line a = low(line(0), line(2));
+        const Line b = low(line(1), line(3));
+        const Line c = high(line(0), line(2));
+        const Line d = high(line(1), line(3));
+        put(0, low(a, b));
+        put(1, high(a, b));
+        put(2, low(c, d));
+        put(3, high(c, d));
+      }
+    }
+  }
+  const auto rest = [&](std::int64_t row, std::int64_t column, int height, int width) {
+    copy_rows<size, 0, 1>({move.to + row * size + column * to_pitch, move.to_strides,
+                           move.from + row * from_pitch + column * size, move.from_strides, height, width});
+  };
+  rest(0, columns, columns < move.columns ? rows : 0, move.columns - columns);
+  rest(rows, 0, move.rows - rows, move.columns);
+}
+
+void swap_loops(Move& move) {
+  std::swap(move.to_strides.row, move.to_strides.column);
+  std::swap(move.from_strides.row, move.from_strides.column);
+  std::swap(move.rows, move.columns);
+}
+
 template <std::int64_t Size>
 void copy(Move move) {
   Strides& to = move.to_strides;
@@ -72,12 +125,15 @@ void copy(Move move) {
   if (to.column == 1 && from.column == 2) return copy_rows<Size, 1, 2>(move);
   if (to.column == 1 && from.column == -1) return copy_rows<Size, 1, -1>(move);
   if (to.column == 1 && from.column == -2) return copy_alternate_backwards<Size>(move);
-  // The inner loop takes the shorter steps, so that a cache line is finished before others can evict it.
-  if (move.rows >= 8 && std::abs(to.row) + std::abs(from.row) < std::abs(to.column) + std::abs(from.column)) {
-    std::swap(to.row, to.column);
-    std::swap(from.row, from.column);
-    std::swap(move.rows, move.columns);
+  if constexpr (Size == 4 || Size == 8) {
+    if (std::min(move.rows, move.columns) >= 4) {
+      if (to.column == 1 && from.row == 1) swap_loops(move);
+      if (to.row == 1 && from.column == 1) return transpose<std::conditional_t<Size == 4, float, double>>(move);
+    }
   }
+  // The inner loop takes the shorter steps, so that a cache line is finished before others can evict it.
+  if (move.rows >= 8 && std::abs(to.row) + std::abs(from.row) < std::abs(to.column) + std::abs(from.column))
+    swap_loops(move);
   copy_rows<Size, 0, 0>(move);
 }
 

@@ -35,6 +35,8 @@ class StripProgram::Compiler {
     if (!nest_.guards.empty()) result_.guards_.emplace(nest_.guards, context_);
     if (can_write_directly()) {
       result_.shortcut_ = {nest_.buffer, StripIndex(nest_.stores[0].offset, context_), size_of(dtype_of(end() - 1))};
+      if (const auto* load = nest_.program.back().as<code::Load>(); load != nullptr && load->buffer != nest_.buffer)
+        result_.shortcut_->source = {load->buffer, {load->offset, context_}, Mover(dtype_of(end() - 1)).copy};
     }
   }
 
@@ -220,6 +222,14 @@ void StripProgram::perform(const Action& action, Frame& frame, Block strip) {
       action.operation(frame, action.uniform ? Block{} : strip, frame.registers + action.place);
 }
 
+bool StripProgram::Shortcut::copy(const Frame& frame, Block strip, const Linear& to) const {
+  const std::optional<Linear> from = source ? source->offset.whole(frame, strip) : std::nullopt;
+  if (!from) return false;
+  source->copy({frame.address(buffer) + to.first * element_bytes, to.strides,
+                frame.address(source->buffer) + from->first * element_bytes, from->strides, strip.rows, strip.columns});
+  return true;
+}
+
 void StripProgram::prepare(Frame& frame, Block largest) const {
   for (const Action& action : invariant_) perform(action, frame, largest);
 }
@@ -238,6 +248,7 @@ void StripProgram::run(Frame& frame, Block strip) const {
   if (shortcut_) {
     const Action& last = each_strip_.back();
     const std::optional<Linear> linear = shortcut_->offset.whole(frame, strip);
+    if (holds == Holds::everywhere && linear && shortcut_->copy(frame, strip, *linear)) return;
     if (holds == Holds::everywhere && linear && linear->is_dense(strip)) {
       std::byte* target = frame.address(shortcut_->buffer) + linear->first * shortcut_->element_bytes;
       frame.values[last.value] = last.operation(frame, strip, target);

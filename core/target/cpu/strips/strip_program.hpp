@@ -41,6 +41,15 @@ class StripProgram {
     BufferId buffer;
     StripIndex offset;
     std::int64_t element_bytes;
+    // If that action only loads, its values go from memory to memory, at any strides.
+    struct Source {
+      BufferId buffer;
+      StripIndex offset;
+      MoveLoop copy;
+    };
+    std::optional<Source> source;
+
+    bool copy(const Frame& frame, Block strip, const Linear& to) const;
   };
 
   static void perform(const Action& action, Frame& frame, Block strip);

@@ -83,7 +83,7 @@ int piece_size(std::int64_t extent, std::int64_t limit) {
 
 StripShape choose_strip_shape(const Nest& nest, const Variables& loops) {
   const std::vector<LoopAccess> accesses = accesses_of(nest, loops);
-  const double strip_cost = 25.0 * static_cast<double>(nest.program.size() + 2);
+  const double strip_cost = 25.0 * static_cast<double>(nest.program.size() + 5);
   // Loads and selections mostly hand on values where they lie, and so fill no registers.
   const auto computed =
       std::ranges::count_if(nest.program, [](const Instruction& each) { return each.as<code::Apply>() != nullptr; });
