@@ -170,22 +170,24 @@ std::string describe(const Plan& plan, const Step& step) {
           ? ", on each of " + std::to_string(plan.tiles->count()) + " tiles that fit the L2 cache" +
                 (plan.tiles->lag > 0 ? ", in one launch with the others" : "")
           : "";
-  return std::visit(
-             Overloaded{[&](const Kernel& kernel) { return describe_kernel(kernel, gpu); },
-                        [&](const LibraryFft& fft) {
-                          return (gpu ? "cuFFT: " : "axis by axis: ") + transform_name(fft.kind, lengths_of(fft));
-                        },
-                        [](const FusedStep& fused) { return "generated kernel: " + std::string(fused.op->title()); },
-                        [&](const OperationStep& call) {
-                          return std::string(call.op->title()) +
-                                 (runs_on_host(plan, step) ? ", on the CPU: too few rows for a GPU" : "");
-                        },
-                        [](const LoopStep& loop) { return describe_loop(loop); },
-                        [&](const CustomStep& custom) -> std::string {
-                          const bool on_gpu = gpu && custom.custom.code->table.cuda != nullptr;
-                          return on_gpu ? "the plugin's CUDA function" : "the plugin's host function";
-                        }},
-             step.work) +
+  return std::visit(Overloaded{[&](const Kernel& kernel) { return describe_kernel(kernel, gpu); },
+                               [&](const LibraryFft& fft) {
+                                 return (gpu ? "cuFFT: " : "axis by axis: ") +
+                                        transform_name(fft.kind, lengths_of(fft));
+                               },
+                               [&](const FusedStep& fused) {
+                                 return (gpu ? "generated kernel: " : "tiled loop: ") + std::string(fused.op->title());
+                               },
+                               [&](const OperationStep& call) {
+                                 return std::string(call.op->title()) +
+                                        (runs_on_host(plan, step) ? ", on the CPU: too few rows for a GPU" : "");
+                               },
+                               [](const LoopStep& loop) { return describe_loop(loop); },
+                               [&](const CustomStep& custom) -> std::string {
+                                 const bool on_gpu = gpu && custom.custom.code->table.cuda != nullptr;
+                                 return on_gpu ? "the plugin's CUDA function" : "the plugin's host function";
+                               }},
+                    step.work) +
          tiles;
 }
 

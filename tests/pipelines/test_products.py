@@ -53,6 +53,38 @@ def test_einsum(backend, dtype):
     backend.check(cases)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_cpus_tiles_in_every_layout(wavefuse, seed):
+    """Sides are shorter and longer than a tile, and some stand for two axes."""
+    draw = np.random.default_rng(seed)
+    cases = []
+    for _ in range(25):
+        i, j, k = draw.permutation([draw.choice(each) for each in ([2, 5, 17], [3, 29, 199], [131, 263, 1031])])
+        sizes = {"i": i, "j": j, "k": k, "b": draw.choice([1, 3, 7]), "c": draw.choice([2, 5])}
+        form = draw.choice(["bik,bkj,bij", "ik,bkj,bij", "cik,jk,cij", "ick,jck,ij"])
+        terms = ["".join(draw.permutation(list(term))) for term in form.split(",")]
+        family = [(np.float32, np.complex64), (np.float64, np.complex128)][draw.integers(2)]
+        arrays = tuple(noise([sizes[x] for x in terms[n]], family[draw.integers(2)], n) for n in (0, 1))
+        subscripts = "{},{}->{}".format(*terms)
+        cases.append(Case({"einsum": subscripts}, arrays, np.einsum(subscripts, *map(wide, arrays))))
+    wavefuse.check(cases)
+
+
+def test_the_cpus_product_takes_in_the_maps_and_views_around_it(wavefuse):
+    a, b = noise((211, 301), np.complex64), noise((301, 277), seed=1)
+    stages = [
+        {"expr": "conj(a) * index(-1)"},
+        {"matmul": {"in": ["_", "b"]}},
+        {"slice": {"start": 3, "stop": -7}},
+        "power",
+    ]
+    config = {"inputs": {"a": a, "b": b}, "stages": stages, "outputs": {"y": {}}}
+    expected = abs((wide(a).conj() * np.arange(301)) @ wide(b))[:, 3:-7] ** 2
+    assert_close(wavefuse.results(config, ["y"])[0], expected)
+    plan = wavefuse("explain", wavefuse.config(config), "--device", "cpu").stdout
+    assert "tiled loop: matrix product" in plan and "kernels: 1," in plan, plan
+
+
 def test_a_product_of_integers_streams_along_its_columns(on_device):
     weights, x = noise((24, 16), np.complex64), noise((16, 9001), np.int16)
     config = {"inputs": {"w": weights, "x": x}, "stages": [{"matmul": {"in": ["w", "x"]}}], "outputs": {"y": {}}}

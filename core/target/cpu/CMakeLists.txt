@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp convolution/*.cpp fft/*.cpp strips/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp convolution/*.cpp fft/*.cpp product/*.cpp strips/*.cpp)
 wavefuse_backend_module(wavefuse_cpu wavefuse_serial wavefuse_cache Threads::Threads m ${CMAKE_DL_LIBS} SOURCES ${sources})
 wavefuse_add_steps(wavefuse_cpu cpu_steps.inc)
 add_subdirectory(fft/libraries)
@@ -6,7 +6,7 @@ add_dependencies(wavefuse_cpu wavefuse_fft)
 
 # Without these the compiler leaves the loops scalar. None of them changes a result.
 set_source_files_properties(strips/elementwise.cpp strips/blocks.cpp strips/strip_index.cpp steps/scan.cpp steps/sort.cpp
-                            steps/median.cpp steps/window_sum.cpp steps/contract.cpp convolution/direct.cpp
+                            steps/median.cpp steps/window_sum.cpp product/multiply.cpp convolution/direct.cpp
                             convolution/resample.cpp PROPERTIES
                             COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 # Only processors that have these instructions are sent there.

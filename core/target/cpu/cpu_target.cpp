@@ -40,8 +40,8 @@ Target cpu_target(int threads) {
           .loop_points = 1 << 26,
           .support = [](const NodeView& view) {
             const StepCode* code = step_code_for(view.node.op);
-            return code != nullptr && (code->suits == nullptr || code->suits(view)) ? StepSupport::on_buffers
-                                                                                    : StepSupport::none;
+            if (code == nullptr || (code->suits != nullptr && !code->suits(view))) return StepSupport::none;
+            return code->prepare_fused != nullptr ? StepSupport::fused : StepSupport::on_buffers;
           }};
 }
 

@@ -68,17 +68,19 @@ class CpuExecutable final : public Executable {
       call_custom(
           plan_, step, false, [&](BufferId buffer) { return run.buffers[buffer]; }, nullptr);
     };
-    std::visit(Overloaded{add_kernel,
-                          [&](const LibraryFft& fft) {
-                            for (const Kernel& kernel : transform_kernels(fft, plan_.buffers)) add_kernel(kernel);
-                          },
-                          [&](const OperationStep& call) {
-                            runners.push_back(step_code_for(call.op)->prepare(call, plan_.buffers));
-                          },
-                          [](const FusedStep&) { throw std::logic_error("the CPU has no fused step"); },
-                          [&](const CustomStep&) { runners.push_back({custom}); },
-                          [&](const LoopStep& loop) { runners.push_back(loop_runner(step, loop)); }},
-               step.work);
+    std::visit(
+        Overloaded{
+            add_kernel,
+            [&](const LibraryFft& fft) {
+              for (const Kernel& kernel : transform_kernels(fft, plan_.buffers)) add_kernel(kernel);
+            },
+            [&](const OperationStep& call) { runners.push_back(step_code_for(call.op)->prepare(call, plan_.buffers)); },
+            [&](const FusedStep& fused) {
+              runners.push_back(step_code_for(fused.op)->prepare_fused(fused, plan_.buffers, run_.pool.size()));
+            },
+            [&](const CustomStep&) { runners.push_back({custom}); },
+            [&](const LoopStep& loop) { runners.push_back(loop_runner(step, loop)); }},
+        step.work);
     for (const StepRunner& runner : runners) reserve_scratch(runner.scratch_bytes);
     return runners;
   }

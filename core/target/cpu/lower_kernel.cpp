@@ -5,6 +5,7 @@
 #include <set>
 
 #include "target/cpu/fft/vector_fft.hpp"
+#include "target/cpu/lower_program.hpp"
 #include "target/cpu/tiling.hpp"
 
 namespace wavefuse::core::cpu {
@@ -42,16 +43,6 @@ Sizes extents(const Variables& variables) {
   Sizes sizes;
   for (const Variable variable : variables) sizes.push_back(variable.extent);
   return sizes;
-}
-
-ValueId append(Program& program, Instruction instruction) {
-  program.push_back(std::move(instruction));
-  return static_cast<ValueId>(program.size()) - 1;
-}
-
-ValueId append_cast(Program& program, ValueId value, DType dtype) {
-  if (program[value].dtype == dtype) return value;
-  return append(program, {code::Apply{ScalarOp::cast, {value}}, dtype});
 }
 
 // Whether the phase ends by making a real value complex.
@@ -138,44 +129,15 @@ class Lowering {
     return std::nullopt;
   }
 
-  // Reads become loads. Totals are kept in double precision, so a read of one adds a cast, which renumbers values.
   Nest nest_for(const Variables& axes, const Program& program, std::vector<Store> stores,
                 std::vector<Guard> guards = {}) {
-    const bool guarded = !kernel_.sink.guards.empty();
-    Nest nest{axes, std::move(guards), {}, 0, std::move(stores)};
-    std::vector<ValueId> renamed;
-    const auto rename = [&](Index& index) {
-      index = substitute(index, [&](Atom atom) {
-        if (atom.kind == Atom::Kind::value) atom.id = renamed[atom.id];
-        return Index(Term{atom});
-      });
+    const auto find = [&](const code::Read& read) -> InSlot {
+      const TileArray& array = results_[read.phase];
+      return {array.buffer, array.dtype, array.offset(joined(indices(steps_), read.at)), array.count};
     };
-    for (Instruction instruction : program) {
-      const DType dtype = instruction.dtype;
-      for_each_index(instruction, rename);
-      if (auto* apply = std::get_if<code::Apply>(&instruction.code)) {
-        for (ValueId& arg : apply->args) arg = renamed[arg];
-      } else if (auto* select = std::get_if<code::Select>(&instruction.code)) {
-        select->inside = renamed[select->inside];
-        select->outside = renamed[select->outside];
-      } else if (auto* load = std::get_if<code::Load>(&instruction.code)) {
-        if (guarded) load->offset = within(load->offset, buffers_[load->buffer]);
-      } else if (const auto* read = instruction.as<code::Read>()) {
-        const TileArray& array = results_[read->phase];
-        const Index offset = array.offset(joined(indices(steps_), read->at));
-        instruction = {code::Load{array.buffer, guarded ? clamp(offset, 0, array.count - 1) : offset}, array.dtype};
-      }
-      renamed.push_back(append_cast(nest.program, append(nest.program, std::move(instruction)), dtype));
-    }
-    for (Guard& guard : nest.guards) rename(guard.index);
-    for (Store& store : nest.stores) {
-      rename(store.offset);
-      store.value = renamed[store.value];
-    }
-    return nest;
+    return lower_program({axes, std::move(guards), program, 0, std::move(stores)}, !kernel_.sink.guards.empty(),
+                         buffers_, find);
   }
-
-  static Index within(const Index& offset, const Buffer& buffer) { return clamp(offset, 0, buffer.count - 1); }
 
   void add(TileWork& work, Nest nest, BufferId buffer) {
     nest.buffer = buffer;

@@ -30,6 +30,8 @@ struct StepCode {
   StepRunner (*prepare)(const OperationStep& step, const std::vector<Buffer>& buffers);
   // For an operation that could be lowered instead: whether this is the faster. Null means always.
   bool (*suits)(const NodeView& view);
+  // In place of `prepare`, if it takes in the maps and views around it.
+  StepRunner (*prepare_fused)(const FusedStep& step, const std::vector<Buffer>& buffers, int threads) = nullptr;
 };
 
 #define WAVEFUSE_STEP(name) extern const StepCode name##_step;

@@ -16,22 +16,9 @@ int count_bends(const Index& index) {
   return count;
 }
 
-// A length at which cutting the variable in two makes a quotient or remainder of it linear, or 0.
-std::int64_t useful_cut(const Index& index, Variable variable) {
-  std::int64_t cut = 0;
-  for_each_atom(index, [&](const Atom& atom) {
-    if (atom.kind != Atom::Kind::quotient && atom.kind != Atom::Kind::remainder) return;
-    if (atom.divisor < variable.extent && variable.extent % atom.divisor == 0 && *atom.operand == Index(variable)) {
-      cut = atom.divisor;
-    }
-  });
-  return cut;
-}
-
 bool split(Variables& variables, std::size_t at, const std::vector<Index*>& indices, int& next_id) {
   const Variable whole = variables[at];
-  std::int64_t cut = 0;
-  for (const Index* index : indices) cut = std::max(cut, useful_cut(*index, whole));
+  const std::int64_t cut = useful_cut(indices, whole, whole.extent);
   if (cut < 2) return false;
   const Variable outer{next_id++, whole.extent / cut};
   const Variable inner{next_id++, cut};
@@ -72,6 +59,20 @@ std::vector<Index*> indices_of(Nest& nest) {
   for (Guard& guard : nest.guards) indices.push_back(&guard.index);
   for (Store& store : nest.stores) indices.push_back(&store.offset);
   return indices;
+}
+
+std::int64_t useful_cut(const std::vector<Index*>& indices, Variable variable, std::int64_t most) {
+  std::int64_t cut = 1;
+  for (const Index* index : indices) {
+    for_each_atom(*index, [&](const Atom& atom) {
+      if (atom.kind != Atom::Kind::quotient && atom.kind != Atom::Kind::remainder) return;
+      if (atom.divisor <= most && atom.divisor < variable.extent && variable.extent % atom.divisor == 0 &&
+          *atom.operand == Index(variable)) {
+        cut = std::max(cut, atom.divisor);
+      }
+    });
+  }
+  return cut;
 }
 
 void simplify_loops(Variables& variables, const std::vector<Index*>& indices, int& next_id) {

@@ -34,6 +34,9 @@ struct Nest {
 
 std::vector<Index*> indices_of(Nest& nest);
 
+// The greatest length, up to `most`, at which cutting the variable in two makes a quotient or remainder linear, or 1.
+std::int64_t useful_cut(const std::vector<Index*>& indices, Variable variable, std::int64_t most);
+
 // Splits and joins the variables so that the indices, which it rewrites, are linear in long loops where they can be.
 // New variables take their numbers from `next_id`.
 void simplify_loops(Variables& variables, const std::vector<Index*>& indices, int& next_id);

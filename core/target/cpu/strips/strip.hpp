@@ -36,6 +36,13 @@ struct alignas(128) Frame {
   std::byte* slots = nullptr;
   std::int64_t slot_bytes = 0;
 
+  // Gives the variables the values of their point with this number, in C order.
+  void go_to(std::int64_t point, const Variables& variables) {
+    for (auto variable = variables.rbegin(); variable != variables.rend(); ++variable) {
+      at[variable->id] = point % variable->extent;
+      point /= variable->extent;
+    }
+  }
   std::byte* address(BufferId buffer) const {
     return buffer >= 0 ? buffers[buffer] : slots + slot_of(buffer) * slot_bytes;
   }
