@@ -29,7 +29,7 @@ void uncrop(Kernel& kernel, std::size_t at, int& next_id) {
   std::int64_t shift = 0;
   for (const Index* index : indices_of(kernel)) {
     for_each_atom(*index, [&](const Atom& atom) {
-      if (atom.divisor <= length || atom.divisor > usual_strip || !(*atom.operand - variable).is_constant()) return;
+      if (atom.divisor <= length || atom.divisor > short_strip || !(*atom.operand - variable).is_constant()) return;
       length = atom.divisor;
       shift = floor_mod(atom.operand->constant(), length);
     });

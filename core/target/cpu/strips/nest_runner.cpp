@@ -17,7 +17,7 @@ NestRunner::NestRunner(const Nest& nest, const Tiling& tiling)
     : shape_(choose_strip_shape(nest, variables_of(nest, tiling))),
       program_(nest, variables_of(nest, tiling), shape_),
       streams_(nest.streams),
-      cuts_strips_(shape_.rows * shape_.columns >= usual_strip && program_.gates().change_along_rows()) {
+      cuts_strips_(shape_.rows * shape_.columns >= short_strip && program_.gates().change_along_rows()) {
   for (const Variable variable : variables_of(nest, tiling)) {
     Loop& loop = loops_.emplace_back(Loop{variable});
     if (variable == shape_.row) loop.stride = shape_.rows;

@@ -10,9 +10,10 @@
 
 namespace wavefuse::core::cpu {
 
-// The usual size keeps a long program's registers in the first-level cache. A short program has hardly any, and
+// The usual size keeps most of a long program's registers in the first-level cache. A short program has few, and
 // one that only moves values has none.
-inline constexpr int usual_strip = 512;
+inline constexpr int short_strip = 512;  // below this, starting a strip costs about as much as its work
+inline constexpr int usual_strip = 1024;
 inline constexpr int long_strip = 2048;
 inline constexpr int strip_capacity = 8192;
 

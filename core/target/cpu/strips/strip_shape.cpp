@@ -87,7 +87,7 @@ StripShape choose_strip_shape(const Nest& nest, const Variables& loops) {
   // Loads and selections mostly hand on values where they lie, and so fill no registers.
   const auto computed =
       std::ranges::count_if(nest.program, [](const Instruction& each) { return each.as<code::Apply>() != nullptr; });
-  const int capacity = nest.program.size() <= 5 || computed <= 1 ? long_strip : usual_strip;
+  const int capacity = computed <= 8 ? long_strip : usual_strip;
   StripShape best;
   double least = std::numeric_limits<double>::infinity();
 
