@@ -8,6 +8,7 @@ import select
 import subprocess
 
 import numpy as np
+import pytest
 from scipy.io import wavfile
 from support import BUILD, COMMAND, CONFIGS, TEST_PLUGINS, assert_close, needs_format, noise
 
@@ -25,6 +26,19 @@ def test_run_names_the_device_and_sums_up_each_output(on_device, device):
     first, second = on_device.run(config).stdout.splitlines()
     assert first.startswith(f"device: {device}")
     assert second.startswith("y: float32[5], range -2 to 5, 1 NaN, 2 Inf -> ")
+
+
+@pytest.mark.parametrize("dtype", [np.int16, np.int64, np.float32, np.float64, np.complex64, np.complex128])
+@pytest.mark.parametrize("special", [None, 0, np.nan, np.inf])
+def test_the_summary_of_a_long_output_misses_no_value(wavefuse, dtype, special):
+    x = np.random.default_rng(0).integers(10, 90, 10_007).astype(dtype)
+    x[4099], x[-1] = 3, 97
+    if np.dtype(dtype).kind == "i" and special:
+        special = None
+    x[5000] = 50 if special is None else special
+    counts = {"nan": ", 1 NaN", "inf": ", 1 Inf"}.get(str(special), "")
+    summary = wavefuse.run({"inputs": {"y": x}, "outputs": {"y": {"file": "y.npy"}}}).stdout
+    assert f" {0 if special == 0 else 3} to 97{counts} -> " in summary
 
 
 def test_auto_says_which_device_it_took(wavefuse, gpu_fault):
