@@ -7,6 +7,7 @@
 #include "io/samples/layout.hpp"
 #include "ir/events.hpp"
 #include "ir/ops/input.hpp"
+#include "passes/split/delay_lines.hpp"
 
 namespace wavefuse::core {
 namespace {
@@ -90,6 +91,10 @@ void schedule_pipe(const Job& job, JobSchedule& result, Workload work, const Run
               "write .npy or HDF5, or transpose that axis to the front");
   }
   const std::int64_t step = options.chunk > 0 ? options.chunk : source.pushed ? longest_push : pipe_step(source);
+  if (std::optional<Graph> graph = with_delay_lines(first.sweep, step, result.options.target)) {
+    work.graph = std::move(*graph);
+    first = split(work, result.pipe, 0, result.options);
+  }
   result.schedule = plan_sweep(std::move(first.sweep), result.options, step);
   if (result.schedule.shortage) return;
   // A push waits for its results, so there is nothing to overlap. For a small chunk, a thread costs more than it gains.

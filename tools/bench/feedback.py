@@ -9,7 +9,6 @@ from __future__ import annotations
 import argparse
 import importlib
 import json
-import resource
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -19,6 +18,7 @@ from typing import Any
 
 import numpy as np
 import scipy.signal
+from peer_libraries import processor_seconds
 
 ROOT = Path(__file__).resolve().parents[2]
 RATE = 2.4e6
@@ -64,20 +64,6 @@ def run_theirs(make: Callable[[], list[Any]], path: Path) -> None:
     sink = blocks.file_sink(chain[-1].output_signature().sizeof_stream_item(0), "/dev/null")
     graph.connect(blocks.file_source(8, str(path)), *chain, sink)
     graph.run()
-
-
-def processor_seconds(run: Callable[[], None]) -> float:
-    """The least of three runs."""
-
-    def used() -> float:
-        return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-
-    times = []
-    for _ in range(3):
-        before = used()
-        run()
-        times.append(used() - before)
-    return min(times)
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import math
 import os
+import resource
 import statistics
 import time
 from collections.abc import Callable, Sequence
@@ -136,6 +137,20 @@ def processor_ms(calls: Sequence[Callable[[], Array]]) -> list[float]:
         if turn > 0 and turn * sum(best) > 200:
             break
     return best
+
+
+def processor_seconds(run: Callable[[], object]) -> float:
+    """The least of three runs, with the processes that they start."""
+
+    def used() -> float:
+        return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+
+    times = []
+    for _ in range(3):
+        before = used()
+        run()
+        times.append(used() - before)
+    return min(times)
 
 
 def burst_ms(call: Callable[[], Array], wait: Callable[[Array], None], count: int) -> float:

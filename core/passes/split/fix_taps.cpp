@@ -2,6 +2,7 @@
 
 #include "ir/ops/constant.hpp"
 #include "ir/ops/convolve.hpp"
+#include "ir/ops/delay_line.hpp"
 #include "ir/ops/input.hpp"
 #include "passes/rewrite.hpp"
 
@@ -10,7 +11,7 @@ namespace wavefuse::core {
 Graph fix_taps(const Chunk& chunk, const ReadWhole& read) {
   constexpr std::int64_t most_bytes = 1 << 20;  // the memory plan does not count a table
   const Graph& graph = chunk.graph;
-  if (!has<op::Convolve>(graph) ||
+  if (!(has<op::Convolve>(graph) || has<op::DelayLine>(graph)) ||
       std::ranges::count(chunk.inputs, Chunk::Input::Kind::piece, &Chunk::Input::kind) == 0)
     return graph;
   std::map<NodeId, NodeId> constants;

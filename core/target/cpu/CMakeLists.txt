@@ -7,7 +7,7 @@ add_dependencies(wavefuse_cpu wavefuse_fft)
 # Without these the compiler leaves the loops scalar. None of them changes a result.
 set_source_files_properties(strips/elementwise.cpp strips/blocks.cpp strips/strip_index.cpp steps/scan.cpp steps/sort.cpp
                             steps/median.cpp steps/window_sum.cpp product/multiply.cpp convolution/direct.cpp
-                            convolution/resample.cpp PROPERTIES
+                            convolution/resample.cpp steps/delay_line.cpp PROPERTIES
                             COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 # Only processors that have these instructions are sent there.
 set(instructions "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns>" "$<$<CXX_COMPILER_ID:GNU>:-fsched-pressure>")

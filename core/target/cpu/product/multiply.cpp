@@ -15,18 +15,6 @@ constexpr std::int64_t terms_at_once = 128;  // summed in registers, and few eno
 template <class T>
 using Sums = std::array<std::array<Vector<T>, 2>, rows_at_once>;
 
-// Adds i times the complex values of `imaginary`.
-template <class T>
-void add_turned(Vector<T>& real, const Vector<T>& imaginary) {
-  const auto& z = imaginary.value;
-  using Lanes = typename Vector<T>::Lanes;
-  if constexpr (Vector<T>::lanes == 8) {
-    real.value += __builtin_shufflevector(z, z, 1, 0, 3, 2, 5, 4, 7, 6) * Lanes{-1, 1, -1, 1, -1, 1, -1, 1};
-  } else {
-    real.value += __builtin_shufflevector(z, z, 1, 0, 3, 2) * Lanes{-1, 1, -1, 1};
-  }
-}
-
 template <class T, int Parts>
 void multiply_panel(const BlockProduct& product, const std::array<const T*, rows_at_once>& rows, const T* panel,
                     std::int64_t terms, bool adds, T* to) {
@@ -50,7 +38,7 @@ void multiply_panel(const BlockProduct& product, const std::array<const T*, rows
   for (std::int64_t i = 0; i < rows_at_once; i += Parts, to += pitch) {
 #pragma GCC unroll 2
     for (std::int64_t half = 0; half < 2; ++half) {
-      if constexpr (Parts == 2) add_turned(sums[i][half], sums[i + 1][half]);
+      if constexpr (Parts == 2) sums[i][half].add_turned(sums[i + 1][half]);
       Vector<T> before{};
       if (adds) before.load(to + half * lanes);
       before.value += sums[i][half].value;
