@@ -1,6 +1,7 @@
 // Recursive filters, in transposed direct form II. A lane is one real sequence, so complex data has twice as many.
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
 
 #include "ir/dtype.hpp"
 #include "ir/ops/scan.hpp"
@@ -31,7 +32,7 @@ bool has_one_pole(const Section& section) { return section[1] == 0 && section[2]
 
 // `samples` is (length, Width) and `state` is (Depth, 2, Width). Each sample waits for the one before it, so with few
 // lanes several sections share a loop, and fill that wait. With one pole the zero coefficients add no term, since that
-// would turn an infinite running sum into NaN.
+// would turn an infinite running sum into NaN, and the next state does not wait for the result.
 template <int Width, int Depth, bool OnePole = false>
 void filter(const Section* given, double* state, double* __restrict samples, std::int64_t length) {
   std::array<Section, Depth> sections;
@@ -46,7 +47,7 @@ void filter(const Section* given, double* state, double* __restrict samples, std
       for (int lane = 0; lane < Width; ++lane) {
         const double x = row[lane];
         const double y = row[lane] = b0 * x + near[lane];
-        near[lane] = (OnePole ? 0 : b1 * x + far[lane]) - a1 * y;
+        near[lane] = OnePole ? -a1 * b0 * x - a1 * near[lane] : b1 * x + far[lane] - a1 * y;
         far[lane] = OnePole ? 0 : b2 * x - a2 * y;
       }
     }
@@ -67,6 +68,27 @@ void filter_all(const std::vector<Section>& sections, double* state, double* sam
   }
 }
 
+// Calls visit(place in the array, place in a block of samples), for neighbours in memory together.
+template <int Width>
+void for_each_sample(const Lanes& lanes, std::int64_t first, std::int64_t length, const auto& visit) {
+  for (std::int64_t lane = 0, run = 0; lane < lanes.count; lane += run) {
+    run = std::min(lanes.inner - (lanes.first + lane) % lanes.inner, lanes.count - lane);
+    const std::int64_t start = lanes.start_of(lane) + first * lanes.inner;
+    const auto walk = [&](auto neighbours) {
+      for (std::int64_t i = 0; i < length; ++i) {
+        for (std::int64_t j = 0; j < neighbours; ++j) visit(start + i * lanes.inner + j, i * Width + lane + j);
+      }
+    };
+    if (run == 1) {
+      walk(std::integral_constant<int, 1>());
+    } else if (run == 2) {
+      walk(std::integral_constant<int, 2>());
+    } else {
+      walk(run);
+    }
+  }
+}
+
 // `carried` is (lanes, 2 * sections), or null.
 template <class T, int Width>
 void scan_lanes(const op::Scan& scan, const Lanes& lanes, const T* input, T* output, double* carried) {
@@ -83,15 +105,10 @@ void scan_lanes(const op::Scan& scan, const Lanes& lanes, const T* input, T* out
   for (std::int64_t done = 0; done < lanes.length;) {
     const std::int64_t length =
         std::min(block_length, (done < scan.checkpoint ? scan.checkpoint : lanes.length) - done);
-    for (std::int64_t lane = 0; lane < lanes.count; ++lane) {
-      const T* from = input + lanes.start_of(lane) + done * lanes.inner;
-      for (std::int64_t i = 0; i < length; ++i) samples[i * Width + lane] = from[i * lanes.inner];
-    }
+    for_each_sample<Width>(lanes, done, length, [&](std::int64_t at, std::int64_t i) { samples[i] = input[at]; });
     filter_all<Width>(scan.sections, state.data(), samples.data(), length);
-    for (std::int64_t lane = 0; lane < lanes.count; ++lane) {
-      T* to = output + lanes.start_of(lane) + done * lanes.inner;
-      for (std::int64_t i = 0; i < length; ++i) to[i * lanes.inner] = static_cast<T>(samples[i * Width + lane]);
-    }
+    for_each_sample<Width>(lanes, done, length,
+                           [&](std::int64_t at, std::int64_t i) { output[at] = static_cast<T>(samples[i]); });
     done += length;
     if (done == scan.checkpoint) each_carried([](double& kept, double& live) { kept = live; });
   }
@@ -103,7 +120,9 @@ StepRunner scan_runner(const OperationStep& step, const std::vector<Buffer>& buf
   const std::int64_t length = step.inputs[0].sizes[scan.axis];
   const std::int64_t inner = dense_strides(step.inputs[0].sizes)[scan.axis] * part_count(dtype);
   const std::int64_t all_lanes = element_count(step.inputs[0].sizes) / length * part_count(dtype);
-  const std::int64_t width = inner >= most_lanes || all_lanes >= 16 * most_lanes ? most_lanes : 2;
+  // Several sections keep two lanes busy. With one, it is better to read each cache line once.
+  const std::int64_t least_inner = scan.sections.size() > 1 ? most_lanes : 4;
+  const std::int64_t width = inner >= least_inner || all_lanes >= 16 * most_lanes ? most_lanes : 2;
 
   return with_floating_part(dtype, [&]<class T>(T) {
     return StepRunner{[=](Run& run) {
