@@ -181,6 +181,16 @@ ElementLoop complex_loop(ScalarOp op) {
   // clang-format on
 }
 
+// glibc's vector form is a little low and rough near zero, which builds up in a loop of small turns.
+float cosine(float x) {
+  const float far = std::cos(x);
+  const float z = x * x;
+  const float near =
+      1 + z * (-1.0F / 2 + z * (1.0F / 24 + z * (-1.0F / 720 + z * (1.0F / 40320 - z * (1.0F / 3628800)))));
+  return z < 1 ? near : far;
+}
+double cosine(double x) { return std::cos(x); }
+
 template <class T>
 ElementLoop real_loop(ScalarOp op) {
   // clang-format off
@@ -194,7 +204,7 @@ ElementLoop real_loop(ScalarOp op) {
     case ScalarOp::log: return over<T>([](T a) { return std::log(a); });
     case ScalarOp::log10: return over<T>([](T a) { return std::log10(a); });
     case ScalarOp::sin: return over<T>([](T a) { return std::sin(a); });
-    case ScalarOp::cos: return over<T>([](T a) { return std::cos(a); });
+    case ScalarOp::cos: return over<T>([](T a) { return cosine(a); });
     case ScalarOp::erf: return costly_over<T>([](T a) { return std::erf(a); });
     case ScalarOp::tan: return costly_over<T>([](T a) { return std::tan(a); });
     case ScalarOp::asin: return costly_over<T>([](T a) { return std::asin(a); });
