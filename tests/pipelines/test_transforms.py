@@ -74,6 +74,24 @@ def test_large_transforms(backend, shape):
     )
 
 
+@pytest.mark.parametrize("precision", [0, 1], ids=["single", "double"])
+def test_real_images_in_the_cpus_own_loops(wavefuse, precision):
+    def cases():
+        for shape, axes in [
+            ((7, 8, 128), [1, 2]),
+            ((32, 256), [0, 1]),
+            ((16, 3, 128), [0, 2]),
+            ((8, 16, 128), [1, 0, 2]),
+            ((3, 4, 128), [1, 2]),
+        ]:
+            x, z = noise(shape, REAL[precision]), noise((*shape[:-1], shape[-1] // 2 + 1), COMPLEX[precision])
+            yield Case({"rfft": {"axes": axes}}, x, scipy.fft.rfftn(wide(x), axes=axes))
+            yield Case({"irfft": {"axes": axes}}, z, scipy.fft.irfftn(wide(z), axes=axes, norm="forward"))
+            yield Case([{"rfft": {"axes": axes}}, "normalize", "irfft"], x, x)
+
+    wavefuse.check(cases())
+
+
 def test_norms_and_lengths(backend):
     x, z = noise((5, 12)), noise((5, 12), np.complex128)
 

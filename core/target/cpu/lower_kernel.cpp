@@ -182,14 +182,15 @@ class Lowering {
     add(result_.body, nest_for(phase.axes, program, {{offset, value}}), buffer);
   }
 
-  // A real transform of rows, in our own loops.
-  std::optional<TileArray> lower_real_rows(const Phase& phase, const Transform& transform) {
+  // A real transform in our own loops: of the rows, and as a complex one along any other axes.
+  std::optional<TileArray> lower_real(const Phase& phase, const Transform& transform) {
     const bool forward = transform.kind == FftKind::real_forward;
     const DType dtype = complex_type(phase.program[phase.value].dtype);
     const std::int64_t length = forward ? phase.axes.back().extent : transform.real_length;
-    if ((!forward && transform.kind != FftKind::real_inverse) ||
-        transform.axes != Axes{static_cast<int>(phase.axes.size()) - 1} ||
-        !VectorFft::takes_real_length(length, is_double(dtype)))
+    const Axes columns(transform.axes.begin(), transform.axes.end() - 1);
+    const auto is_taken = [&](int axis) { return VectorFft::takes_column_length(phase.axes[axis].extent); };
+    if (!is_real(transform.kind) || transform.axes.back() + 1 != std::ssize(phase.axes) ||
+        !VectorFft::takes_real_length(length, is_double(dtype)) || !std::ranges::all_of(columns, is_taken))
       return std::nullopt;
 
     const Variables all = joined(steps_, phase.axes);
@@ -198,16 +199,33 @@ class Lowering {
     const TileArray bins = allocate(dtype, sizes);
     TileArray values{bins.buffer, real_type(dtype), sizes, bins.strides, 2 * bins.count};
     values.sizes.back() = length;
-    TileTransform problem{transform.kind, is_double(dtype), {{length, 1, 1}}, {}, true, result_.slot_bytes, true};
-    for (std::size_t i = 0; i + 1 < sizes.size(); ++i) {
-      if (sizes[i] > 1) problem.batch.push_back({sizes[i], bins.strides[i], bins.strides[i]});
-      values.strides[i] *= 2;
-    }
+    for (std::size_t i = 0; i + 1 < sizes.size(); ++i) values.strides[i] *= 2;
     const Store store{(forward ? values : bins).offset(indices(all)), phase.value};
     add(result_.body, nest_for(phase.axes, phase.program, {store}), bins.buffer);
     release_inputs();
-    add_in_place(problem, bins);
+
+    TileTransform rows = problem_of(transform.kind, {transform.axes.back()}, sizes, bins, bins);
+    rows.axes.back().length = length;
+    rows.real_rows = true;
+    if (forward) add_in_place(rows, bins);
+    if (!columns.empty())
+      add_in_place(problem_of(forward ? FftKind::forward : FftKind::inverse, columns, sizes, bins, bins), bins);
+    if (!forward) add_in_place(rows, bins);
     return forward ? bins : values;
+  }
+
+  // The axes are the phase's, and the lengths include the tile's steps.
+  TileTransform problem_of(FftKind kind, const Axes& axes, Sizes lengths, const TileArray& input,
+                           const TileArray& output) const {
+    TileTransform problem{kind, is_double(input.dtype), {}, {}, output.buffer == input.buffer, result_.slot_bytes};
+    for (const int axis : axes) {
+      const std::size_t i = steps_.size() + axis;
+      problem.axes.push_back({std::exchange(lengths[i], 1), input.strides[i], output.strides[i]});
+    }
+    for (std::size_t i = 0; i < lengths.size(); ++i) {
+      if (lengths[i] > 1) problem.batch.push_back({lengths[i], input.strides[i], output.strides[i]});
+    }
+    return problem;
   }
 
   void add_in_place(const TileTransform& problem, const TileArray& array) {
@@ -217,7 +235,7 @@ class Lowering {
   }
 
   TileArray lower_phase(const Phase& phase, const Transform& transform) {
-    if (std::optional<TileArray> result = lower_real_rows(phase, transform)) return *result;
+    if (std::optional<TileArray> result = lower_real(phase, transform)) return *result;
     const Variables all = joined(steps_, phase.axes);
     const DType dtype = phase.program[phase.value].dtype;
     Sizes lengths = extents(all);
@@ -227,17 +245,7 @@ class Lowering {
     TileArray input = reused ? results_[*reused] : allocate(dtype, lengths);
 
     const auto problem_for = [&](const TileArray& output) {
-      TileTransform problem{transform.kind,    is_double(dtype), {}, {}, output.buffer == input.buffer,
-                            result_.slot_bytes};
-      Sizes left = lengths;
-      for (const int axis : transform.axes) {
-        const std::size_t i = steps_.size() + axis;
-        problem.axes.push_back({std::exchange(left[i], 1), input.strides[i], output.strides[i]});
-      }
-      for (std::size_t i = 0; i < left.size(); ++i) {
-        if (left[i] > 1) problem.batch.push_back({left[i], input.strides[i], output.strides[i]});
-      }
-      return problem;
+      return problem_of(transform.kind, transform.axes, lengths, input, output);
     };
     const std::size_t real_axis = steps_.size() + transform.axes.back();
     TileTransform in_place = problem_for(input);

@@ -70,8 +70,7 @@ bool VectorFft::takes(const TileTransform& transform) {
     return each.input_stride == 1 && each.length % lanes == 0;
   };
   const auto is_long_enough = [&](const TileTransform::Dimension& axis) {
-    return std::has_single_bit(static_cast<std::uint64_t>(axis.length)) &&
-           axis.length >= fewest_lines * (axis.input_stride == 1 ? lanes : 1);
+    return takes_column_length(axis.length) && (axis.input_stride != 1 || axis.length >= fewest_lines * lanes);
   };
   return use_avx2() && (transform.kind == FftKind::forward || transform.kind == FftKind::inverse) &&
          std::ranges::any_of(all_dimensions(transform), fills_lines) &&
@@ -85,6 +84,10 @@ bool VectorFft::takes_real_rows(const TileTransform& transform) {
 
 bool VectorFft::takes_real_length(std::int64_t length, bool wide) {
   return takes_real_rows({FftKind::forward, wide, {{length, 1, 1}}});
+}
+
+bool VectorFft::takes_column_length(std::int64_t length) {
+  return std::has_single_bit(static_cast<std::uint64_t>(length)) && length >= fewest_lines;
 }
 
 VectorFft::VectorFft(const TileTransform& transform) {

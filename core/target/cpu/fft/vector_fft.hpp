@@ -14,6 +14,7 @@ class VectorFft {
   static bool takes_real_rows(const TileTransform& transform);
   // For a real transform along dense rows alone, which are padded to whole lines.
   static bool takes_real_length(std::int64_t length, bool wide);
+  static bool takes_column_length(std::int64_t length);
   explicit VectorFft(const TileTransform& transform);
 
   // In place, on any thread. `work` is as large as the data. Both are on 64-byte boundaries.
