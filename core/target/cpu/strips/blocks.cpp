@@ -234,14 +234,20 @@ CountingLoop counting_loop() { return fastest<count_up>(); }
 
 void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
   constexpr std::size_t line = 64;
-  std::size_t done = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % line);
-  const std::size_t whole_lines_end = bytes - (bytes - done) % line;
-  std::memcpy(to, from, done);
-  for (; done < whole_lines_end; done += sizeof(__m128i)) {
-    _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
-                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+  const std::size_t begin = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % line);
+  const std::size_t end = bytes - (bytes - begin) % line;
+  const auto stream = [&](std::size_t at) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + at), _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
+  };
+  std::memcpy(to, from, begin);
+  // A load waits for a recent store that is a whole number of pages away, so the loads run away from the stores.
+  const std::uintptr_t lead = (reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from)) % 4096;
+  if (lead > 0 && lead <= 4 * line) {
+    for (std::size_t at = end; at > begin; at -= sizeof(__m128i)) stream(at - sizeof(__m128i));
+  } else {
+    for (std::size_t at = begin; at < end; at += sizeof(__m128i)) stream(at);
   }
-  std::memcpy(to + done, from + done, bytes - done);
+  std::memcpy(to + end, from + end, bytes - end);
 }
 
 void finish_streaming() { _mm_sfence(); }
