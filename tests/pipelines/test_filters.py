@@ -123,6 +123,17 @@ def test_convolve_mixes_ranks_and_types(backend):
 
 
 @pytest.mark.parametrize("dtype", FLOATING)
+def test_the_cpu_resamples_many_columns_together(wavefuse, dtype):
+    cases = []
+    for shape, axis in [((701, 5), 0), ((3, 9), 0), ((2, 1009, 32), 1), ((613, 3, 23), 0)]:
+        x = noise(shape, dtype)
+        for up, down in (3, 2), (1, 7), (160, 147), (2, 101):
+            expected = signal.resample_poly(wide(x), up, down, axis)
+            cases.append(Case({"resample": {"up": up, "down": down, "axis": axis}}, x, expected))
+    wavefuse.check(cases)
+
+
+@pytest.mark.parametrize("dtype", FLOATING)
 def test_resample(backend, dtype):
     def cases():
         for shape, axis, up, down in [

@@ -13,15 +13,12 @@ StepRunner convolution_runner(const OperationStep& step, const std::vector<Buffe
 }
 
 bool convolution_suits(const NodeView& view) {
-  constexpr std::int64_t most_columns = 16;    // with more, a kernel resamples them together in dense strips
   constexpr std::int64_t most_taps = 1 << 20;  // and the largest factors, so that positions cannot overflow
   const auto& convolve = *view.node.as<op::Convolve>();
   const Node& taps = view.arg(1);
   std::int64_t span = 1;
   for (const int axis : convolve.axes) span *= length_of(taps, axis);
-  if (is_complex(taps.dtype) || count_of(taps) != span || std::max({span, convolve.up, convolve.down}) > most_taps)
-    return false;
-  return !changes_rate(convolve) || dense_strides(sizes_of(view.node.shape))[convolve.axes[0]] <= most_columns;
+  return !is_complex(taps.dtype) && count_of(taps) == span && std::max({span, convolve.up, convolve.down}) <= most_taps;
 }
 
 }  // namespace
