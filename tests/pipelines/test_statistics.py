@@ -68,6 +68,22 @@ def test_the_first_peak_or_nan_of_a_long_search(backend, dtype):
     backend.check(cases)
 
 
+def test_the_cpu_finds_the_first_peak_or_nan_of_each_short_row(wavefuse):
+    cases = []
+    for shape in (37, 131), (5, 7, 451), (3, 2053):
+        x = noise(shape)
+        for each in x, x.round(), x.round().clip(max=0), np.where(x > 2.6, np.nan, x):
+            cases.append(Case({"peak": {"axes": [-1]}}, each, each.argmax(-1)[..., None], np.int64))
+            padded = np.pad(each, [(0, 0)] * (x.ndim - 1) + [(3, 90)], "reflect")
+            stages = [
+                {"pad": {"before": 3, "after": 90, "mode": "reflect"}},
+                {"expr": "2 * _"},
+                {"peak": {"axes": [-1]}},
+            ]
+            cases.append(Case(stages, each, padded.argmax(-1)[..., None], np.int64))
+    wavefuse.check(cases)
+
+
 def test_peak_coordinates_and_refinement(backend):
     rows, columns = np.ogrid[:9, :12]
     bowl = -((rows - 3.25) ** 2) - 2 * (columns - 7.6) ** 2

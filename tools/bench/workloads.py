@@ -234,7 +234,11 @@ NAMED = {
     ),
     "retrieve_64x64": retrieve((2048, 64, 64), 1.0),
     "retrieve_1024x1024": retrieve((1024, 1024), 0.38),
-    "agc_4096": Workload({"x": ((4096, 16384), "complex64")}, ["agc"], lambda peer: script(agc_by_hand)(peer) if peer.name == "CuPy" else []),
+    "agc_4096": Workload(
+        {"x": ((4096, 16384), "complex64")},
+        ["agc"],
+        lambda peer: script(agc_by_hand)(peer) if peer.name == "CuPy" else [],
+    ),
 }
 
 

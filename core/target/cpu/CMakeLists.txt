@@ -5,7 +5,7 @@ add_subdirectory(fft/libraries)
 add_dependencies(wavefuse_cpu wavefuse_fft)
 
 # Without these the compiler leaves the loops scalar. None of them changes a result.
-set_source_files_properties(strips/elementwise.cpp strips/blocks.cpp strips/strip_index.cpp steps/scan.cpp steps/sort.cpp
+set_source_files_properties(strips/elementwise.cpp strips/blocks.cpp strips/search.cpp strips/strip_index.cpp steps/scan.cpp steps/sort.cpp
                             steps/median.cpp steps/window_sum.cpp product/multiply.cpp convolution/direct.cpp
                             convolution/resample.cpp steps/delay_line.cpp PROPERTIES
                             COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")

@@ -16,8 +16,8 @@ class FrameLayout {
   // Makes room for what the nest needs.
   NestRunner compile(const Nest& nest, const Tiling& tiling) {
     NestRunner runner(nest, tiling);
-    register_bytes_ = std::max(register_bytes_, runner.program().register_bytes());
-    values_ = std::max(values_, runner.program().value_count());
+    register_bytes_ = std::max(register_bytes_, runner.register_bytes());
+    values_ = std::max(values_, runner.value_count());
     return runner;
   }
 

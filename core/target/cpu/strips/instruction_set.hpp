@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <type_traits>
 
 // The loop that follows writes no element that a later iteration reads.
 #ifdef __clang__
@@ -19,8 +20,8 @@ inline bool use_avx2() {
 }
 
 template <auto Loop, class... Args>
-[[gnu::target("avx2,fma"), gnu::flatten]] void with_avx2(Args... args) {
-  Loop(args...);
+[[gnu::target("avx2,fma"), gnu::flatten]] std::invoke_result_t<decltype(Loop), Args...> with_avx2(Args... args) {
+  return Loop(args...);
 }
 
 template <auto Loop>

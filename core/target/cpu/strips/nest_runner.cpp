@@ -16,6 +16,7 @@ Variables NestRunner::variables_of(const Nest& nest, const Tiling& tiling) {
 NestRunner::NestRunner(const Nest& nest, const Tiling& tiling)
     : shape_(choose_strip_shape(nest, variables_of(nest, tiling))),
       program_(nest, variables_of(nest, tiling), shape_),
+      search_(Search::of(nest, variables_of(nest, tiling), shape_)),
       streams_(nest.streams),
       cuts_strips_(shape_.rows * shape_.columns >= short_strip && program_.gates().change_along_rows()) {
   for (const Variable variable : variables_of(nest, tiling)) {
@@ -46,6 +47,7 @@ void NestRunner::run_in_parts(Frame& frame, Block strip) const {
 }
 
 void NestRunner::run_from(std::size_t depth, Frame& frame, Block strip) const {
+  if (depth == loops_.size() && search_) return search_->run(program_, frame, strip);
   if (depth == loops_.size()) return cuts_strips_ ? run_in_parts(frame, strip) : program_.run(frame, strip);
   const auto& [variable, stride, tiled] = loops_[depth];
   std::int64_t end = variable.extent;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "target/cpu/strips/strip_program.hpp"
+#include "target/cpu/strips/search.hpp"
 
 namespace wavefuse::core::cpu {
 
@@ -9,7 +9,10 @@ class NestRunner {
  public:
   NestRunner(const Nest& nest, const Tiling& tiling);
 
-  const StripProgram& program() const { return program_; }
+  std::int64_t register_bytes() const {
+    return std::max(program_.register_bytes(), search_ ? search_->register_bytes() : 0);
+  }
+  std::size_t value_count() const { return std::max(program_.value_count(), search_ ? search_->value_count() : 0); }
   // The frame gives the tile's numbers.
   void run(Frame& frame) const;
 
@@ -26,6 +29,7 @@ class NestRunner {
 
   StripShape shape_;
   StripProgram program_;
+  std::optional<Search> search_;
   bool streams_;
   bool cuts_strips_;
   std::vector<Loop> loops_;
