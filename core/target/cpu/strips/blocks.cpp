@@ -63,6 +63,9 @@ void copy_alternate_backwards(const Move& move) {
   }
 }
 
+// How badly the cache takes a loop with this step. Multiples of a large power of two meet in a few of its sets.
+std::int64_t distance_of(std::int64_t step_bytes) { return std::abs(step_bytes) * (step_bytes % 1024 == 0 ? 16 : 1); }
+
 // Of dense rows into dense columns, in squares of one short vector a side.
 template <class Word>
 void transpose(const Move& move) {
@@ -73,16 +76,25 @@ void transpose(const Move& move) {
   const std::int64_t from_pitch = move.from_strides.row * size;
   const int rows = move.rows / side * side;
   const int columns = move.columns / side * side;
-  for (std::int64_t row = 0; row < rows; row += side) {
-    const std::byte* from = move.from + row * from_pitch;
-    std::byte* to = move.to + row * size;
-    for (int column = 0; column < columns; column += side, from += side * size, to += side * to_pitch) {
-      const auto line = [&](int i) {
+  struct Loop {
+    int count;
+    std::int64_t from_step;
+    std::int64_t to_step;
+  };
+  Loop outer{rows / side, side * from_pitch, side * size};
+  Loop inner{columns / side, side * size, side * to_pitch};
+  // The inner loop takes the shorter steps, as in `copy`.
+  if (distance_of(from_pitch) < distance_of(to_pitch)) std::swap(outer, inner);
+  for (std::int64_t i = 0; i < outer.count; ++i) {
+    const std::byte* from = move.from + i * outer.from_step;
+    std::byte* to = move.to + i * outer.to_step;
+    for (int j = 0; j < inner.count; ++j, from += inner.from_step, to += inner.to_step) {
+      const auto line = [&](int k) {
         Line value;
-        std::memcpy(&value, from + i * from_pitch, sizeof value);
+        std::memcpy(&value, from + k * from_pitch, sizeof value);
         return value;
       };
-      const auto put = [&](int i, Line value) { std::memcpy(to + i * to_pitch, &value, sizeof value); };
+      const auto put = [&](int k, Line value) { std::memcpy(to + k * to_pitch, &value, sizeof value); };
       if constexpr (side == 2) {
         const Line a = line(0);
         const Line b = line(1);
@@ -132,7 +144,8 @@ void copy(Move move) {
     }
   }
   // The inner loop takes the shorter steps, so that a cache line is finished before others can evict it.
-  if (move.rows >= 8 && std::abs(to.row) + std::abs(from.row) < std::abs(to.column) + std::abs(from.column))
+  if (move.rows >= 8 && distance_of(to.row * Size) + distance_of(from.row * Size) <
+                            distance_of(to.column * Size) + distance_of(from.column * Size))
     swap_loops(move);
   copy_rows<Size, 0, 0>(move);
 }
