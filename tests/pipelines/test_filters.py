@@ -123,6 +123,16 @@ def test_convolve_mixes_ranks_and_types(backend):
 
 
 @pytest.mark.parametrize("dtype", FLOATING)
+def test_the_cpu_convolves_short_rows_and_the_ends_of_long_ones(wavefuse, dtype):
+    cases = []
+    for shape, taps in [((13, 11, 31), (3, 2, 5)), ((9, 1), (3, 4)), ((7, 211), (2, 7)), ((5, 41, 19), (2, 3, 1))]:
+        x, h = noise(shape, dtype), noise(taps, np.finfo(dtype).dtype, seed=1)
+        axes = [axis for axis, length in enumerate(taps) if length > 1]
+        cases.append(Case({"convolve": {"axes": axes}}, (x, h), signal.convolve(wide(x), wide(h))))
+    wavefuse.check(cases)
+
+
+@pytest.mark.parametrize("dtype", FLOATING)
 def test_the_cpu_resamples_many_columns_together(wavefuse, dtype):
     cases = []
     for shape, axis in [((701, 5), 0), ((3, 9), 0), ((2, 1009, 32), 1), ((613, 3, 23), 0)]:

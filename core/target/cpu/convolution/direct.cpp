@@ -18,6 +18,8 @@ struct RowShape {
   std::int64_t samples;
   std::int64_t taps;
   std::int64_t shift;  // from one tap to the next
+
+  std::int64_t reach() const { return (taps - 1) * shift; }
 };
 
 // A row of the signal, and the row of taps that it meets.
@@ -28,6 +30,9 @@ struct RowPair {
 };
 
 constexpr int stretch_vectors = 8;
+template <class T>
+constexpr std::int64_t stretch = stretch_vectors* Vector<T>::lanes;
+constexpr std::int64_t longest_copied_reach = 128;
 
 template <class T>
 void sum_stretch(RowShape shape, std::span<const RowPair<T>> pairs, std::int64_t first, T* results) {
@@ -61,15 +66,37 @@ void sum_clipped(RowShape shape, std::span<const RowPair<T>> pairs, Range range,
   }
 }
 
+// The same for a short reach, from copies with zeros around them. `work` has room for a pair and a copy for each pair.
 template <class T>
-void sum_rows(RowShape shape, std::span<const RowPair<T>> pairs, Range range, T* results) {
-  constexpr std::int64_t stretch = stretch_vectors * Vector<T>::lanes;
-  const Range inside = overlap(range, {(shape.taps - 1) * shape.shift, shape.samples});
-  if (inside.size() < stretch) return sum_clipped(shape, pairs, range, results);
-  sum_clipped(shape, pairs, {range.begin, inside.begin}, results);
-  for (std::int64_t first = inside.begin; first < inside.end; first += stretch)
-    sum_stretch(shape, pairs, std::min(first, inside.end - stretch), results);
-  sum_clipped(shape, pairs, {inside.end, range.end}, results);
+void sum_copies(RowShape shape, std::span<const RowPair<T>> pairs, Range range, T* results, RowPair<T>* work) {
+  const std::int64_t pitch = shape.reach() + stretch<T>;
+  T* const copies = reinterpret_cast<T*>(work + pairs.size());
+  for (std::int64_t first = range.begin; first < range.end; first += stretch<T>) {
+    const Range met = overlap({first - shape.reach(), first + stretch<T>}, {0, shape.samples});
+    std::fill_n(copies, pairs.size() * pitch, T{0});
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      T* const at_first = copies + i * pitch + shape.reach();
+      std::copy_n(pairs[i].samples + met.begin, met.size(), at_first + (met.begin - first));
+      work[i] = {at_first, pairs[i].taps};
+    }
+    std::array<T, stretch<T>> sums;
+    sum_stretch<T>(shape, {work, pairs.size()}, 0, sums.data());
+    std::copy_n(sums.begin(), std::min(stretch<T>, range.end - first), results + first);
+  }
+}
+
+template <class T>
+void sum_rows(RowShape shape, std::span<RowPair<T>> pairs, Range range, T* results) {
+  const auto sum_ends = [&](Range part) {
+    if (shape.reach() > longest_copied_reach) return sum_clipped<T>(shape, pairs, part, results);
+    sum_copies<T>(shape, pairs, part, results, pairs.data() + pairs.size());
+  };
+  const Range inside = overlap(range, {shape.reach(), shape.samples});
+  if (inside.size() < stretch<T>) return sum_ends(range);
+  sum_ends({range.begin, inside.begin});
+  for (std::int64_t first = inside.begin; first < inside.end; first += stretch<T>)
+    sum_stretch<T>(shape, pairs, std::min(first, inside.end - stretch<T>), results);
+  sum_ends({inside.end, range.end});
 }
 
 template <class T>
@@ -83,8 +110,10 @@ StepRunner direct_convolution_of(const OperationStep& step, int parts) {
   const RowShape shape{signal[last] * shift, taps[last], shift};
   const std::int64_t length = step.outputs[0].sizes[last] * shift;
   const std::int64_t segments = ceil_div(length, row_segment);
+  const std::int64_t pair_bytes =
+      2 * sizeof(RowPair<T>) + (std::min(shape.reach(), longest_copied_reach) + stretch<T>)*sizeof(T);
   const Shares shares(element_count(step.outputs[0].sizes) * parts / length * segments, std::min(length, row_segment),
-                      element_count(taps) / taps[last] * std::int64_t{sizeof(RowPair<T>)});
+                      element_count(taps) / taps[last] * pair_bytes);
 
   return shares.runner([=, sum = fastest<sum_rows<T>>()](Run& run, std::int64_t item, void* work) {
     auto* pairs = static_cast<RowPair<T>*>(work);
@@ -95,10 +124,11 @@ StepRunner direct_convolution_of(const OperationStep& step, int parts) {
       const std::int64_t place = row % step.outputs[0].sizes[axis];
       const Range met = overlap({0, taps[axis]}, {place - signal[axis] + 1, place + 1});
       // From the end, so that each pair is read before it is replaced.
-      for (std::int64_t i = count * met.size(); i-- > 0;) {
-        const std::int64_t tap = met.begin + i / count;
-        pairs[i] = {pairs[i % count].samples + (place - tap) * signal_strides[axis] * parts,
-                    pairs[i % count].taps + tap * tap_strides[axis]};
+      for (std::int64_t tap = met.end; tap-- > met.begin;) {
+        for (std::int64_t i = 0; i < count; ++i) {
+          pairs[(tap - met.begin) * count + i] = {pairs[i].samples + (place - tap) * signal_strides[axis] * parts,
+                                                  pairs[i].taps + tap * tap_strides[axis]};
+        }
       }
       count *= met.size();
     }

@@ -70,7 +70,7 @@ void filter_all(const std::vector<Section>& sections, double* state, double* sam
 
 // Calls visit(place in the array, place in a block of samples), for neighbours in memory together.
 template <int Width>
-void for_each_sample(const Lanes& lanes, std::int64_t first, std::int64_t length, const auto& visit) {
+void for_each_sample(Lanes lanes, std::int64_t first, std::int64_t length, const auto& visit) {
   for (std::int64_t lane = 0, run = 0; lane < lanes.count; lane += run) {
     run = std::min(lanes.inner - (lanes.first + lane) % lanes.inner, lanes.count - lane);
     const std::int64_t start = lanes.start_of(lane) + first * lanes.inner;
@@ -79,7 +79,9 @@ void for_each_sample(const Lanes& lanes, std::int64_t first, std::int64_t length
         for (std::int64_t j = 0; j < neighbours; ++j) visit(start + i * lanes.inner + j, i * Width + lane + j);
       }
     };
-    if (run == 1) {
+    if (lanes.inner == 1) {
+      for (std::int64_t i = 0; i < length; ++i) visit(start + i, i * Width + lane);
+    } else if (run == 1) {
       walk(std::integral_constant<int, 1>());
     } else if (run == 2) {
       walk(std::integral_constant<int, 2>());
