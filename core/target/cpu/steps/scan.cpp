@@ -32,7 +32,7 @@ bool has_one_pole(const Section& section) { return section[1] == 0 && section[2]
 
 // `samples` is (length, Width) and `state` is (Depth, 2, Width). Each sample waits for the one before it, so with few
 // lanes several sections share a loop, and fill that wait. With one pole the zero coefficients add no term, since that
-// would turn an infinite running sum into NaN, and the next state does not wait for the result.
+// would turn an infinite running sum into NaN.
 template <int Width, int Depth, bool OnePole = false>
 void filter(const Section* given, double* state, double* __restrict samples, std::int64_t length) {
   std::array<Section, Depth> sections;
@@ -47,7 +47,11 @@ void filter(const Section* given, double* state, double* __restrict samples, std
       for (int lane = 0; lane < Width; ++lane) {
         const double x = row[lane];
         const double y = row[lane] = b0 * x + near[lane];
-        near[lane] = OnePole ? -a1 * b0 * x - a1 * near[lane] : b1 * x + far[lane] - a1 * y;
+        if constexpr (OnePole && Width < most_lanes) {
+          near[lane] = -a1 * b0 * x - a1 * near[lane];  // which does not wait for y
+        } else {
+          near[lane] = (OnePole ? 0 : b1 * x + far[lane]) - a1 * y;
+        }
         far[lane] = OnePole ? 0 : b2 * x - a2 * y;
       }
     }
