@@ -6,6 +6,7 @@
 
 #include "io/samples/layout.hpp"
 #include "ir/events.hpp"
+#include "ir/ops/delay_line.hpp"
 #include "ir/ops/input.hpp"
 #include "passes/split/delay_lines.hpp"
 
@@ -93,7 +94,9 @@ void schedule_pipe(const Job& job, JobSchedule& result, Workload work, const Run
   const std::int64_t step = options.chunk > 0 ? options.chunk : source.pushed ? longest_push : pipe_step(source);
   if (std::optional<Graph> graph = with_delay_lines(first.sweep, step, result.options.target)) {
     work.graph = std::move(*graph);
-    first = split(work, result.pipe, 0, result.options);
+    Split delayed = split(work, result.pipe, 0, result.options);
+    // A delay line runs only in pieces, and what does not read the pipe may be computed again later, whole.
+    if (!has<op::DelayLine>(without_unused(delayed.rest.graph))) first = std::move(delayed);
   }
   result.schedule = plan_sweep(std::move(first.sweep), result.options, step);
   if (result.schedule.shortage) return;

@@ -100,3 +100,19 @@ def test_new_taps_meet_all_of_the_history(wavefuse):
     change = np.argmax(abs(y - before) > 1e-9)
     assert 3000 <= change <= 3100
     assert_close(y, np.concatenate([before[:change], after[change:]]), 1e-12)
+
+
+def test_a_file_beside_the_pipe_may_be_filtered_again_later(wavefuse):
+    x, other, taps = noise(5000, np.float64), noise(5000, np.float64, seed=1), noise(1500, np.float64, seed=2)
+    stages = [
+        {"convolve": {"in": ["other", "h"], "mode": "same"}, "as": "filtered"},
+        {"normalize": "peak", "as": "scaled"},
+        {"concat": {"in": ["filtered", "x"]}, "as": "y"},
+    ]
+    config = on_pipe(stages, file="y.npy")
+    config["inputs"] |= {"other": other, "h": taps}
+    config["outputs"] |= {"scaled": {"file": "scaled.npy"}}
+    wavefuse.run(config, stdin=x.tobytes())
+    filtered = scipy.signal.convolve(other, taps, "same")
+    assert_close(np.load(wavefuse.folder / "y.npy"), np.concatenate([filtered, x]))
+    assert_close(np.load(wavefuse.folder / "scaled.npy"), filtered / abs(filtered).max())

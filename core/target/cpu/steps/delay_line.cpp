@@ -173,8 +173,8 @@ class DelayLineRunner {
 };
 
 StepRunner delay_line_runner(const OperationStep& step, const std::vector<Buffer>& buffers) {
+  const Sizes& state = step.inputs.at(3).sizes;
   const DelayLineRunner runner(step, buffers[step.outputs[0].buffer].dtype);
-  const Sizes& state = step.inputs[3].sizes;
   return Shares(state[0], state[1], runner.work_bytes()).runner(runner);
 }
 
