@@ -119,7 +119,8 @@ StepRunner resampler_of(const OperationStep& step, int parts) {
                         dense_strides(step.inputs[0].sizes)[axis] * parts};
   const std::int64_t length = step.outputs[0].sizes[axis];
   const std::int64_t outer = element_count(step.outputs[0].sizes) * parts / length / plan.lanes;
-  const std::int64_t width = plan.lanes > Vector<T>::lanes ? group_lanes<T> : 1;
+  constexpr std::int64_t most_grouped_terms = 4096;  // the memory plan does not count a window
+  const std::int64_t width = plan.lanes > Vector<T>::lanes && plan.terms <= most_grouped_terms ? group_lanes<T> : 1;
   const std::int64_t wanted = std::max(4096 / width, 4 * plan.terms);  // samples of each lane in a window
   const std::int64_t segment = std::clamp<std::int64_t>(wanted * plan.up / plan.down, 1, 1 << 16);
   const std::int64_t segments = ceil_div(length, segment);

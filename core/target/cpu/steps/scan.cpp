@@ -85,8 +85,6 @@ void for_each_sample(Lanes lanes, std::int64_t first, std::int64_t length, const
     };
     if (lanes.inner == 1) {
       for (std::int64_t i = 0; i < length; ++i) visit(start + i, i * Width + lane);
-    } else if (run == 1) {
-      walk(std::integral_constant<int, 1>());
     } else if (run == 2) {
       walk(std::integral_constant<int, 2>());
     } else {
