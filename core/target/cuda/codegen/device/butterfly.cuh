@@ -6,19 +6,6 @@
 
 #include "complex.cuh"
 
-template <int N>
-struct Constant {
-  static constexpr int value = N;
-};
-
-template <int Count, int I = 0, class Body>
-INLINE void unrolled(Body body) {
-  if constexpr (I < Count) {
-    body(Constant<I>{});
-    unrolled<Count, I + 1>(body);
-  }
-}
-
 // sin(2 pi k / n), for compile time.
 __device__ constexpr double sine(int k, int n) {
   k = (k % n + n) % n;
@@ -74,55 +61,67 @@ INLINE void twiddled_pair(Complex<T>& a, Complex<T>& b, Complex<T> w) {
   a = sum;
 }
 
-template <int N, int K, int Sign, class T>
-INLINE void pair(Complex<T>& a, Complex<T>& b, NoTwiddle) {
-  if constexpr (4 * K % N == 0) {
-    const Complex<T> turned = K == 0 ? b : quarter_turn<Sign>(b);
-    b = a - turned;
-    a = a + turned;
-  } else {
-    constexpr T re = cosine(K, N), im = Sign * sine(K, N);
-    twiddled_pair(a, b, {re, im});
-  }
-}
-
-template <int N, int K, int Sign, class T, int Columns>
-INLINE void pair(Complex<T>& a, Complex<T>& b, Twiddle<T, Columns> twiddle) {
-  constexpr int count = roots_in_layer(N), row = roots_below(N) + K % count;
-  const Complex<T> w = twiddle.template root<Sign>(row);
-  twiddled_pair(a, b, K < count ? w : quarter_turn<Sign>(w));
-}
-
-template <int N, int K, int J, int Sign, class T>
-INLINE Complex<T> rotated(Complex<T> x, NoTwiddle) {
-  constexpr T re = cosine(K * J, N), im = Sign * sine(K * J, N);
-  return K == 0 ? x : x * Complex<T>{re, im};
-}
-
-template <int N, int K, int J, int Sign, class T, int Columns>
-INLINE Complex<T> rotated(Complex<T> x, Twiddle<T, Columns> twiddle) {
-  constexpr int row = roots_below(N) + K * (first_factor(N) - 1) + J - 1;
-  return x * twiddle.template root<Sign>(row);
-}
-
-template <int P, class T>
+template <int N, class T>
 struct UnitRoots {
-  T re[P]{}, im[P]{};
+  T re[N]{}, im[N]{};
   __device__ constexpr UnitRoots() {
-    for (int k = 0; k < P; k++) re[k] = cosine(k, P), im[k] = sine(k, P);
+    for (int k = 0; k < N; k++) re[k] = cosine(k, N), im[k] = sine(k, N);
   }
 };
 
+// The last layer of a transform of an even number of points.
+template <int N, int Sign, class T>
+INLINE void pairs(Complex<T>* y, NoTwiddle) {
+  constexpr UnitRoots<N, T> roots;
+  EACH(k, N / 2) {
+    Complex<T>&a = y[k], &b = y[k + N / 2];
+    if (4 * k % N == 0) {
+      const Complex<T> turned = k == 0 ? b : quarter_turn<Sign>(b);
+      b = a - turned;
+      a = a + turned;
+    } else {
+      twiddled_pair(a, b, {roots.re[k], Sign * roots.im[k]});
+    }
+  }
+}
+
+template <int N, int Sign, class T, int Columns>
+INLINE void pairs(Complex<T>* y, Twiddle<T, Columns> twiddle) {
+  constexpr int count = roots_in_layer(N), first = roots_below(N);
+  EACH(k, N / 2) {
+    const Complex<T> w = twiddle.template root<Sign>(first + k % count);
+    twiddled_pair(y[k], y[k + N / 2], k < count ? w : quarter_turn<Sign>(w));
+  }
+}
+
+// Before the last layer of any other, for the P points y[k + j * N / P].
+template <int N, int P, int Sign, class T>
+INLINE void rotate(Complex<T>* y, int k, NoTwiddle) {
+  constexpr UnitRoots<N, T> roots;
+  EACH(j, P) {
+    if (k * j > 0) y[k + j * (N / P)] = y[k + j * (N / P)] * Complex<T>{roots.re[k * j], Sign * roots.im[k * j]};
+  }
+}
+
+template <int N, int P, int Sign, class T, int Columns>
+INLINE void rotate(Complex<T>* y, int k, Twiddle<T, Columns> twiddle) {
+  constexpr int first = roots_below(N);
+  EACH(j, P - 1) {
+    Complex<T>& point = y[k + (j + 1) * (N / P)];
+    point = point * twiddle.template root<Sign>(first + k * (P - 1) + j);
+  }
+}
+
 // Outputs k and P - k share their products. Unrolled loops over a table compile several times faster than a template
 // for each of the P * P / 4 terms.
-template <int P, int Sign, class T>
+template <int P, int Stride, int Sign, class T>
 INLINE void odd_prime(Complex<T>* x) {
   constexpr UnitRoots<P, T> roots;
   Complex<T> sums[P / 2], differences[P / 2];
   const Complex<T> first = x[0];
   EACH(j, P / 2) {
-    sums[j] = x[j + 1] + x[P - 1 - j];
-    differences[j] = x[j + 1] - x[P - 1 - j];
+    sums[j] = x[(j + 1) * Stride] + x[(P - 1 - j) * Stride];
+    differences[j] = x[(j + 1) * Stride] - x[(P - 1 - j) * Stride];
     x[0] = x[0] + sums[j];
   }
   EACH(k, P / 2) {
@@ -132,35 +131,27 @@ INLINE void odd_prime(Complex<T>* x) {
       even = even + sums[j] * roots.re[root];
       if (j > 0) odd = odd + differences[j] * roots.im[root];
     }
-    x[k + 1] = even + quarter_turn<Sign>(odd);
-    x[P - 1 - k] = even - quarter_turn<Sign>(odd);
+    x[(k + 1) * Stride] = even + quarter_turn<Sign>(odd);
+    x[(P - 1 - k) * Stride] = even - quarter_turn<Sign>(odd);
   }
 }
 
-template <int N, int Sign, class T, class AnyTwiddle>
-INLINE void transform(Complex<T>* x, AnyTwiddle twiddle) {
-  if constexpr (N > 1) {
+// From every Stride-th of x to y. It has few loops and arrays, since the compiler takes long to remove each.
+template <int N, int Stride, int Sign, class T, class AnyTwiddle>
+INLINE void transform(const Complex<T>* x, Complex<T>* y, AnyTwiddle twiddle) {
+  if constexpr (N == 1) {
+    *y = *x;
+  } else {
     constexpr int P = first_factor(N), M = N / P;
-    Complex<T> parts[P][M];
-    EACH(j, P) {
-      EACH(i, M) parts[j][i] = x[i * P + j];
-      transform<M, Sign>(parts[j], twiddle);
-    }
-    unrolled<M>([&](auto position) {
-      constexpr int k = decltype(position)::value;
-      Complex<T> group[P];
-      EACH(j, P) group[j] = parts[j][k];
-      if constexpr (P == 2) {
-        pair<N, k, Sign>(group[0], group[1], twiddle);
-      } else {
-        unrolled<P - 1>([&](auto input) {
-          constexpr int j = decltype(input)::value + 1;
-          group[j] = rotated<N, k, j, Sign>(group[j], twiddle);
-        });
-        odd_prime<P, Sign>(group);
+    EACH(j, P) transform<M, Stride * P, Sign>(x + j * Stride, y + j * M, twiddle);
+    if constexpr (P == 2) {
+      pairs<N, Sign>(y, twiddle);
+    } else {
+      EACH(k, M) {
+        rotate<N, P, Sign>(y, k, twiddle);
+        odd_prime<P, M, Sign>(y + k);
       }
-      EACH(j, P) x[k + j * M] = group[j];
-    });
+    }
   }
 }
 
@@ -169,9 +160,8 @@ template <int R, int Weight, int Sign, class T, int Count, class AnyTwiddle>
 INLINE void butterflies(Complex<T> (&v)[Count], AnyTwiddle twiddle) {
   EACH(group, Count / R) {
     const int first = group / Weight * Weight * R + group % Weight;
-    Complex<T> x[R];
-    EACH(j, R) x[j] = v[first + j * Weight];
-    transform<R, Sign>(x, twiddle);
-    EACH(j, R) v[first + j * Weight] = x[j];
+    Complex<T> y[R];
+    transform<R, Weight, Sign>(v + first, y, twiddle);
+    EACH(j, R) v[first + j * Weight] = y[j];
   }
 }
