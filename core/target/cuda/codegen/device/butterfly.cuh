@@ -42,6 +42,8 @@ INLINE int thread_anew(int thread) {
 
 // The first round of a transform has w = 1.
 struct NoTwiddle {};
+// The same where the points are real. Half of each layer then mirrors the rest, and the compiler drops its work.
+struct RealPoints : NoTwiddle {};
 
 // One thread's column of a table with a row for each root.
 template <class T, int Columns>
@@ -136,6 +138,18 @@ INLINE void odd_prime(Complex<T>* x) {
   }
 }
 
+template <int N, int M, class T, class AnyTwiddle>
+INLINE void mirror(Complex<T>*, AnyTwiddle) {}
+
+// Butterfly k of a layer of M gives the results k + j * M, and those of butterfly M - k are their mirror images.
+template <int N, int M, class T>
+INLINE void mirror(Complex<T>* y, RealPoints) {
+  EACH(i, N) {
+    const int k = i % M;
+    if (2 * k % M == 0 ? 2 * i > N : 2 * k > M) y[i] = conj(y[N - i]);
+  }
+}
+
 // From every Stride-th of x to y. It has few loops and arrays, since the compiler takes long to remove each.
 template <int N, int Stride, int Sign, class T, class AnyTwiddle>
 INLINE void transform(const Complex<T>* x, Complex<T>* y, AnyTwiddle twiddle) {
@@ -152,6 +166,7 @@ INLINE void transform(const Complex<T>* x, Complex<T>* y, AnyTwiddle twiddle) {
         odd_prime<P, M, Sign>(y + k);
       }
     }
+    mirror<N, M>(y, twiddle);
   }
 }
 

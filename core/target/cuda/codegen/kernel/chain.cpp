@@ -50,6 +50,18 @@ std::optional<Variables> matching_loops(const Kernel& kernel, int phase) {
   return loops;
 }
 
+// Whether its imaginary part is plainly zero.
+bool is_real(const Program& program, ValueId id) {
+  const Instruction& value = program[id];
+  if (!is_complex(value.dtype)) return true;
+  if (const auto* scalar = value.as<code::Scalar>()) return scalar->value.imag() == 0;
+  if (const auto* select = value.as<code::Select>())
+    return is_real(program, select->inside) && is_real(program, select->outside);
+  const auto* apply = value.as<code::Apply>();
+  return apply != nullptr && (apply->op == ScalarOp::cast || apply->op == ScalarOp::multiply) &&
+         std::ranges::all_of(apply->args, [&](ValueId arg) { return is_real(program, arg); });
+}
+
 class ChainPlanner {
  public:
   ChainPlanner(const Plan& plan, const Kernel& kernel, Neighbours neighbours, int first)
@@ -73,6 +85,7 @@ class ChainPlanner {
         chain_.rounds.back().actions.push_back({phase, i == 0});
       }
     }
+    chain_.rounds.front().actions.front().takes_real_points = is_real(head_.program, head_.value);
     const std::optional<Access> load = main_load(plan_, head_.program);
     const Access store = main_store(plan_, kernel_.sink);
     if (load && is_scattered(chain_.rounds.front(), *load, 0)) {

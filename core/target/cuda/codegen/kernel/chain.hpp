@@ -25,6 +25,7 @@ struct Digit {
 struct Action {
   int phase;    // within the chain
   bool starts;  // the phase's program fills the registers first
+  bool takes_real_points = false;
 };
 
 struct Round {

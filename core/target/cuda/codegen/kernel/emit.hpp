@@ -49,7 +49,7 @@ class Emitter final : ProgramWriter {
   void emit_update(const TileUpdate& update);
   void emit_round(const Chain& chain, const Round& round);
   Work work_of(const Chain& chain, const Round& round, int link) const;
-  void emit_butterflies(const Chain& chain, const Round& round, int phase);
+  void emit_butterflies(const Chain& chain, const Round& round, const Action& action);
 
   // emit_prefetch.cpp
   void emit_prefetch();

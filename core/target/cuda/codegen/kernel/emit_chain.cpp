@@ -45,12 +45,12 @@ Work Emitter::work_of(const Chain& chain, const Round& round, int link) const {
   return work;
 }
 
-void Emitter::emit_butterflies(const Chain& chain, const Round& round, int phase) {
-  const Phase& own = kernel_.phases[chain.first + phase];
+void Emitter::emit_butterflies(const Chain& chain, const Round& round, const Action& action) {
+  const Phase& own = kernel_.phases[chain.first + action.phase];
   const DType dtype = own.program[own.value].dtype;
   const int sign = std::get<Transform>(own.work).kind == FftKind::forward ? -1 : 1;
   const Indices values = digit_values(chain, round);
-  const int after = (phase + 1) % 2;
+  const int after = (action.phase + 1) % 2;
   std::int64_t weight = 1;
   for (const int id : round.registers) {
     const Digit& digit = chain.digits[id];
@@ -62,9 +62,10 @@ void Emitter::emit_butterflies(const Chain& chain, const Round& round, int phase
       if (other.axis == digit.axis && other.weight[after] < done) low = low + values[i] * other.weight[after];
     }
     const std::string twiddle =
-        done == 1 ? "NoTwiddle{}"
-                  : fmt::format("Twiddle<{}, {}>{{{}}}", type_name(real_type(dtype)), done,
-                                address(source_.table(dtype, roots_table(digit.size, done, dtype)), low));
+        action.takes_real_points && weight == 1 ? "RealPoints{}"
+        : done == 1                             ? "NoTwiddle{}"
+                    : fmt::format("Twiddle<{}, {}>{{{}}}", type_name(real_type(dtype)), done,
+                                  address(source_.table(dtype, roots_table(digit.size, done, dtype)), low));
     source_.line("butterflies<{}, {}, {}>(v[trip], {});  // {}", digit.size, weight, sign, twiddle,
                  source_.stage_name(own.stage));
     weight *= digit.size;
@@ -111,7 +112,7 @@ void Emitter::emit_round(const Chain& chain, const Round& round) {
   }
   for (const Action& action : round.actions) {
     if (action.starts && action.phase > 0) fill(action.phase);
-    emit_butterflies(chain, round, action.phase);
+    emit_butterflies(chain, round, action);
   }
 
   if (!is_last) {
