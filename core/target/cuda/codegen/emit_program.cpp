@@ -163,28 +163,34 @@ std::string ProgramWriter::expression(const Program& program, ValueId id, const 
                     program[id].code);
 }
 
-void ProgramWriter::emit_program(const Program& program, const std::vector<ValueId>& results, const Work& work) {
+void ProgramWriter::add_load(const std::map<ValueId, GuardedLoad>& loads, ValueId id, const Work& work, Texts& texts) {
+  if (texts.contains(id)) return;
+  const GuardedLoad& load = loads.at(id);
+  const auto precedes = [&](const GuardedLoad& a, const GuardedLoad& b) {
+    return a.buffer == b.buffer && moves_as_pair(a.buffer, a.offset, b.offset) && are_guarded_alike(a, b);
+  };
+  const auto other = std::find_if(loads.upper_bound(id), loads.end(), [&](const auto& next) {
+    return !texts.contains(next.first) && (precedes(load, next.second) || precedes(next.second, load));
+  });
+  if (other == loads.end()) {
+    texts[id] = load_text(load, work, false);
+    return;
+  }
+  const bool leads = precedes(load, other->second);
+  source_.line("const auto pair{} = {};", id, load_text(leads ? load : other->second, work, true));
+  texts[id] = fmt::format("pair{}.{}", id, leads ? "re" : "im");
+  texts[other->first] = fmt::format("pair{}.{}", id, leads ? "im" : "re");
+}
+
+void ProgramWriter::emit_program(const Program& program, const std::vector<ValueId>& results, const Work& work,
+                                 Texts texts) {
   const std::vector<bool> needed = find_needed(program, results);
   const std::map<ValueId, GuardedLoad> loads = guard_loads(program, results);
-  std::map<ValueId, std::string> texts;
-  const auto write_load = [&](ValueId id, const GuardedLoad& load) {
-    const auto precedes = [&](const GuardedLoad& a, const GuardedLoad& b) {
-      return a.buffer == b.buffer && moves_as_pair(a.buffer, a.offset, b.offset) && are_guarded_alike(a, b);
-    };
-    const auto other = std::find_if(loads.upper_bound(id), loads.end(), [&](const auto& next) {
-      return !texts.contains(next.first) && (precedes(load, next.second) || precedes(next.second, load));
-    });
-    if (other == loads.end()) return load_text(load, work, false);
-    const bool leads = precedes(load, other->second);
-    source_.line("const auto pair{} = {};", id, load_text(leads ? load : other->second, work, true));
-    texts[other->first] = fmt::format("pair{}.{}", id, leads ? "im" : "re");
-    return fmt::format("pair{}.{}", id, leads ? "re" : "im");
-  };
   std::set<ValueId> angles;
   StageId last_stage = -1;
   for (ValueId id = 0; id < std::ssize(program); id++) {
     if (!needed[id]) continue;
-    if (loads.contains(id) && !texts.contains(id)) texts[id] = write_load(id, loads.at(id));
+    if (loads.contains(id)) add_load(loads, id, work, texts);
     const auto* apply = program[id].as<code::Apply>();
     if (apply != nullptr && (apply->op == ScalarOp::sin || apply->op == ScalarOp::cos) &&
         angles.insert(apply->args[0]).second) {

@@ -44,8 +44,11 @@ class ProgramWriter {
   std::string address(const std::string& base, const Index& offset);
   std::string within(const Index& index, std::int64_t count);
 
+  using Texts = std::map<ValueId, std::string>;  // that stand for some of a program's loads
   // Writes what the results need. Instruction i is called xi.
-  void emit_program(const Program& program, const std::vector<ValueId>& results, const Work& work);
+  void emit_program(const Program& program, const std::vector<ValueId>& results, const Work& work, Texts texts = {});
+  // Gives a text to one of the loads that has none, and to a later one if they move as a pair.
+  void add_load(const std::map<ValueId, GuardedLoad>& loads, ValueId id, const Work& work, Texts& texts);
   bool moves_as_pair(BufferId buffer, const Index& first, const Index& second) const;
   virtual std::string read_text(const code::Read& read, const Work& work) = 0;
   // What stands in the text for a load that gives this type.

@@ -65,6 +65,7 @@ class Emitter final : ProgramWriter {
   // emit_sink.cpp
   Work sink_work() const;
   void declare_results(const Work& work);
+  Texts emit_early_loads(const Work& work);
   void emit_sink_values(const Work& work);
   void emit_sink_stores(const Work& work);
   void emit_long_sink(const Work& work);

@@ -41,13 +41,37 @@ void Emitter::declare_results(const Work& work) {
                work.registers, kernel_.sink.stores.size(), reducer_name(kernel_.accumulation->op), type);
 }
 
+// The compiler moves no load past a branch, and a quotient, a root or a sine has one.
+ProgramWriter::Texts Emitter::emit_early_loads(const Work& work) {
+  const Program& program = kernel_.sink.program;
+  std::map<ValueId, GuardedLoad> loads = guard_loads(program, stored_values(kernel_.sink.stores));
+  std::erase_if(loads, [](const auto& load) { return !is_static(load.second.offset); });
+  Texts early;
+  for (const auto& [id, load] : loads) {
+    source_.line("{} early{}[{}];", type_name(program[id].dtype), id, work.trips);
+    early[id] = fmt::format("early{}[trip]", id);
+  }
+  const int blocks = open_items(work);
+  declare_row(work);
+  source_.open(fmt::format("if ({})", sink_condition(work)));
+  Texts texts;
+  for (const auto& [id, name] : early) {
+    add_load(loads, id, work, texts);
+    source_.line("{} = {};", name, texts[id]);
+  }
+  source_.close(blocks + 1);
+  return early;
+}
+
 void Emitter::emit_sink_values(const Work& work) {
+  const bool loads_early = kernel_.phases.empty() && !kernel_.rounds && work.trips > 1;
+  const Texts early = loads_early ? emit_early_loads(work) : Texts();
   const int blocks = open_items(work);
   declare_row(work);
   // A row past the end repeats the last one, so only the guards matter to a transform.
   const bool guarded = kernel_.phases.empty() || !kernel_.sink.guards.empty();
   source_.open(fmt::format("EACH(k, {}){}", work.registers, guarded ? " if (" + sink_condition(work) + ")" : ""));
-  emit_program(kernel_.sink.program, stored_values(kernel_.sink.stores), work);
+  emit_program(kernel_.sink.program, stored_values(kernel_.sink.stores), work, early);
   for (std::size_t i = 0; i < kernel_.sink.stores.size(); i++) {
     const std::string result = fmt::format("result[trip][k][{}]", i);
     const ValueId value = kernel_.sink.stores[i].value;
