@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "kernels/graphs.hpp"
+#include "target/cuda/codegen/generate.hpp"
 
 namespace wavefuse::core::test {
 namespace {
@@ -127,6 +128,22 @@ TEST_CASE("long real transforms with any maps between them and their inverse") {
             return b.fft(times(b, product, b.index(x, 1)), FftKind::real_inverse, {1}, length);
           }),
           {.arch = "sm_75"});
+  }
+}
+
+TEST_CASE("a padded signal's first butterflies are halved under a real window, and not under a complex one") {
+  for (const std::int64_t n : {12, 25, 27, 30, 31, 32, 45 * 8}) {
+    for (const DType window : {DType::float32, DType::complex64}) {
+      INFO(n);
+      const Graph graph = graph_of([&](Builder& b) {
+        const NodeId signal = b.cast(b.input(DType::float32, {3, n - 3}), DType::complex64);
+        return b.fft(times(b, b.pad(signal, 1, 1, 2), b.input(window, {1, n})), FftKind::inverse, {1});
+      });
+      check(graph, {1});
+      const Plan plan = make_plan(graph, typical_gpu("sm_90"));
+      const bool is_halved = kernel_text(plan, plan.steps.front()).find("RealPoints{}") != std::string::npos;
+      CHECK(is_halved == !is_complex(window));
+    }
   }
 }
 
