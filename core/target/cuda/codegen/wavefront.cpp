@@ -43,7 +43,6 @@ bool is_only_transforms(const Kernel& kernel) {
 
 // The steps share one size of block, and the registers of the most frugal. None may lose by that.
 bool share_blocks(Wavefront& front, const Target& target) {
-  std::int64_t wanted = 1;
   std::int64_t fitting = 4;  // blocks with all their barriers
   for (const Member& member : front.members) front.threads = std::max(front.threads, member.team.threads);
   for (Member& member : front.members) {
@@ -52,11 +51,10 @@ bool share_blocks(Wavefront& front, const Target& target) {
     member.together = std::min(front.threads / team.threads, most_teams);
     front.shared_bytes = std::max(front.shared_bytes, member.together * member.shared_bytes());
     front.blocks_of_a_wave += member.blocks();
-    wanted = std::max(wanted, ceil_div(team.resident, member.together));
     fitting = std::min<std::int64_t>(fitting, team.most_resident * team.threads / front.threads);
   }
-  front.resident =
-      static_cast<int>(std::min({wanted, fitting, (target.tile_bytes + 1024) / (front.shared_bytes + 1024)}));
+  // As many as fit, since each idles while it waits for the step before and while its own stores land.
+  front.resident = static_cast<int>(std::min(fitting, (target.tile_bytes + 1024) / (front.shared_bytes + 1024)));
   return front.resident > 1 && std::ranges::all_of(front.members, [&](const Member& member) {
            return front.resident * member.together >= member.team.resident;
          });
