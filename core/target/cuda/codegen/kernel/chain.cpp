@@ -127,6 +127,13 @@ class ChainPlanner {
     return axes == transformed_;
   }
 
+  // There and back in two rounds each, a row is loaded and stored in runs as long as the second radix. Runs that end
+  // within a cache line can cost a third more time.
+  bool starts_with_smaller(const Sizes& radices) const {
+    return radices.size() == 2 && transformed_.size() == 1 && chain_.count % 2 == 0 && neighbours_ == Neighbours::apart &&
+           std::gcd(radices[0], 16) > std::gcd(radices[1], 16);
+  }
+
   // Returns the digits that each round of one transform takes.
   std::vector<std::vector<int>> make_digits(int rows, int radix) {
     std::vector<Digit>& digits = chain_.digits;
@@ -143,7 +150,8 @@ class ChainPlanner {
     }
     // The last axis is usually the contiguous one. The middle rounds take it, so that the first and last keep it in
     // lanes.
-    const Sizes radices = choose_radices(points, radix);
+    Sizes radices = choose_radices(points, radix);
+    if (starts_with_smaller(radices)) std::ranges::reverse(radices);
     std::vector<std::vector<int>> groups;
     for (std::int64_t share : radices) {
       Axes order = transformed_;
