@@ -184,13 +184,18 @@ bool shape_for_wide_rounds(const Plan& plan, Block& block, std::int64_t element)
   const Sizes radices = choose_radices(sizes.front(), widest);
   if (radices.size() != 2 || choose_radices(sizes.front(), 32).size() == 2) return false;
   Block wide = block;
-  wide.threads = plain_threads;
-  wide.rows = static_cast<int>(plain_threads / radices.front());
-  wide.resident = wide.most_resident = 2;
-  wide.chains = plan_chains(plan, kernel, block.neighbours, wide.rows, widest);
+  const auto take_rows = [&](int rows) {
+    wide.rows = rows;
+    wide.threads = static_cast<int>(round_up(rows * radices.front(), 32));
+    wide.resident = wide.most_resident = static_cast<int>(register_file / 128 / wide.threads);
+    wide.chains = plan_chains(plan, kernel, block.neighbours, rows, widest);
+  };
+  // Four rows fill the warps best, but leave too few registers if the rounds that load and store have the wide radix.
+  take_rows(4);
+  if (const Chain& chain = wide.chains.front(); chain.size_of(chain.rounds.front().registers) == radices.front()) take_rows(3);
   form_teams(plan, wide);
   lay_out_shared_memory(wide);
-  if (wide.chains.size() > 1 || 2 * wide.shared_bytes > plan.target.tile_bytes) return false;
+  if (wide.chains.size() > 1 || wide.resident * wide.shared_bytes > plan.target.tile_bytes) return false;
   block = std::move(wide);
   return true;
 }
