@@ -1,7 +1,10 @@
 #include <doctest/doctest.h>
 
+#include <set>
+
 #include "kernels/graphs.hpp"
 #include "target/cuda/codegen/generate.hpp"
+#include "target/cuda/codegen/kernel/block.hpp"
 
 namespace wavefuse::core::test {
 namespace {
@@ -60,6 +63,27 @@ TEST_CASE("several axes, leading axes and middle axes stay on chip") {
                  {{12, 3, 10}, {2, 0}, 1},
                  {{4, 1, 9}, {1, 2}, 1}},
                 DType::float32);
+}
+
+TEST_CASE("no two lanes of a round share a bank, where the lengths are powers of two") {
+  for (const Sizes& sizes : {Sizes{9000, 2048}, Sizes{9000, 4096}, Sizes{9000, 64, 64}, Sizes{9000, 64, 128}}) {
+    INFO(to_string(shape_of(sizes)));
+    const Plan plan = make_plan(filter_graph(sizes, sizes.size() == 2 ? Axes{1} : Axes{1, 2}), typical_gpu("sm_90"));
+    const Chain chain = shape_block(plan, std::get<Kernel>(plan.steps.front().work), {}).chains.front();
+    for (const Round& round : chain.rounds) {
+      std::set<std::pair<std::int64_t, std::int64_t>> taken;  // half a warp, and a pair of banks
+      for (std::int64_t lane = 0; lane < chain.size_of(round.lanes); lane++) {
+        std::int64_t place = 0;
+        std::int64_t rest = lane;
+        for (const int id : round.lanes) {
+          place += rest % chain.digits[id].size * chain.digits[id].stride;
+          rest /= chain.digits[id].size;
+        }
+        taken.emplace(lane / 16, place % 16);
+      }
+      CHECK(std::ssize(taken) == chain.size_of(round.lanes));
+    }
+  }
 }
 
 TEST_CASE("double precision") {

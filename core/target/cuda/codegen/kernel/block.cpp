@@ -192,7 +192,8 @@ bool shape_for_wide_rounds(const Plan& plan, Block& block, std::int64_t element)
   };
   // Four rows fill the warps best, but leave too few registers if the rounds that load and store have the wide radix.
   take_rows(4);
-  if (const Chain& chain = wide.chains.front(); chain.size_of(chain.rounds.front().registers) == radices.front()) take_rows(3);
+  if (const Chain& chain = wide.chains.front(); chain.size_of(chain.rounds.front().registers) == radices.front())
+    take_rows(3);
   form_teams(plan, wide);
   lay_out_shared_memory(wide);
   if (wide.chains.size() > 1 || wide.resident * wide.shared_bytes > plan.target.tile_bytes) return false;

@@ -130,8 +130,8 @@ class ChainPlanner {
   // There and back in two rounds each, a row is loaded and stored in runs as long as the second radix. Runs that end
   // within a cache line can cost a third more time.
   bool starts_with_smaller(const Sizes& radices) const {
-    return radices.size() == 2 && transformed_.size() == 1 && chain_.count % 2 == 0 && neighbours_ == Neighbours::apart &&
-           std::gcd(radices[0], 16) > std::gcd(radices[1], 16);
+    return radices.size() == 2 && transformed_.size() == 1 && chain_.count % 2 == 0 &&
+           neighbours_ == Neighbours::apart && std::gcd(radices[0], 16) > std::gcd(radices[1], 16);
   }
 
   // Returns the digits that each round of one transform takes.
@@ -201,6 +201,7 @@ class ChainPlanner {
       access = main_store(plan_, kernel_.sink);
       link = chain_.count;
     }
+    round.lanes_are_free = !access && !is_last && &round != &chain_.rounds.front();
     const auto key = [&](int id) {
       const Digit& digit = chain_.digits[id];
       const int rank = digit.axis >= 0 ? -digit.axis : neighbours_ == Neighbours::in_the_data ? -WF_MAX_RANK * 4 : 1;

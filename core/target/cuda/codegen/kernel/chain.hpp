@@ -32,7 +32,8 @@ struct Round {
   std::vector<int> registers;  // digits, the least significant first
   std::vector<int> lanes;      // the other digits, likewise
   std::vector<Action> actions;
-  bool stages_input = false;  // runs the first program and nothing else, where butterflies would load badly
+  bool lanes_are_free = false;  // no access to memory sets their order
+  bool stages_input = false;    // runs the first program and nothing else, where butterflies would load badly
 };
 
 struct Chain {
@@ -53,7 +54,8 @@ std::vector<Chain> plan_chains(const Plan& plan, const Kernel& kernel, Neighbour
 // The radix of each round: as few rounds as `most` allows, and as equal as can be.
 Sizes choose_radices(std::int64_t points, std::int64_t most);
 
-// Sets the digits' strides and the chain's size, padding so that lanes fall in different banks.
+// Sets the digits' strides and the chain's size, padding so that lanes fall in different banks. It may reorder free
+// lanes.
 void pad_tile(Chain& chain, std::int64_t element_bytes);
 
 }  // namespace wavefuse::core
