@@ -1,5 +1,6 @@
 #include "target/cuda/codegen/access.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -34,6 +35,16 @@ std::vector<BufferId> passing_buffers(const Plan& plan, const Kernel& kernel) {
   }
   std::erase_if(passing, [&](BufferId id) { return plan.tiles->row_bytes(plan.buffers[id]) == 0; });
   return passing;
+}
+
+std::optional<BufferId> spilled_input(const Plan& plan, const Kernel& kernel) {
+  const auto is_own = [&](const Step& step) { return std::get_if<Kernel>(&step.work) == &kernel; };
+  const auto own = std::ranges::find_if(plan.steps, is_own);
+  if (own == plan.steps.begin() || own == plan.steps.end() || !has_transform(kernel)) return std::nullopt;
+  const std::optional<Access> load = main_load(plan, kernel.phases.front().program);
+  if (!load || load->buffer_bytes <= plan.target.cache_bytes || !contains(buffers_written(own[-1]), load->buffer))
+    return std::nullopt;
+  return load->buffer;
 }
 
 double distance(const Index& offset, Variable variable) {

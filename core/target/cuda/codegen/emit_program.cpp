@@ -104,9 +104,9 @@ std::string ProgramWriter::load_text(const GuardedLoad& load, const Work& work, 
   std::string from = address(base, work.bind(load.offset));
   if (pair) from = "(pair_at" + from + ")";
   const char* const function = contains(fresh_, load.buffer)      ? "load_fresh"
+                               : load.buffer == widened_          ? "load_widely"
                                : in_place || is_carried || merges ? "*"
                                : contains(passing_, load.buffer)  ? "load_passing"
-                               : load.buffer == widened_          ? "load_widely"
                                                                   : "load";
   const std::string value = function + from;
   std::string condition;

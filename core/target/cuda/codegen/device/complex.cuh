@@ -86,22 +86,21 @@ INLINE Complex<T> load(const Complex<T>* from) {
   return same_bits<Complex<T>>(__ldg(as_word(from)));
 }
 
-// For a short piece of a row whose next pieces are wanted later. The L2 cache fetches 256 bytes, which suits the
-// memory.
+// For a piece of a row whose next pieces are wanted soon. The L2 cache fetches 256 bytes, which suits the memory.
 template <class T>
 INLINE T load_widely(const T* from) {
 #if __CUDA_ARCH__ >= 800
   if constexpr (sizeof(T) == 4) {
     float word;
-    asm volatile("ld.global.nc.L2::256B.f32 %0, [%1];" : "=f"(word) : "l"(from));
+    asm volatile("ld.global.L2::256B.f32 %0, [%1];" : "=f"(word) : "l"(from));
     return same_bits<T>(word);
   } else if constexpr (sizeof(T) == 8) {
     float2 word;
-    asm volatile("ld.global.nc.L2::256B.v2.f32 {%0, %1}, [%2];" : "=f"(word.x), "=f"(word.y) : "l"(from));
+    asm volatile("ld.global.L2::256B.v2.f32 {%0, %1}, [%2];" : "=f"(word.x), "=f"(word.y) : "l"(from));
     return same_bits<T>(word);
   }
 #endif
-  return load(from);
+  return *from;
 }
 
 // For data that is not needed again, which the cache then gives up first.

@@ -23,6 +23,7 @@ Emitter::Emitter(const Plan& plan, const Kernel& kernel, const GenerateOptions& 
   merges_loads_ = block_.chains.empty();
   if (member != nullptr) fresh_ = member->fresh;
   if (!block_.chains.empty()) passing_ = member != nullptr ? member->passing : passing_buffers(plan, kernel);
+  if (!kernel.rounds) widened_ = spilled_input(plan, kernel);
   // A row's number is taken apart into the batch loops, whose lengths are parameters.
   const std::string type = wide_loops_ ? "i64" : "int";
   const std::string rows = source_.parameter(point_count(kernel_.batch), wide_loops_);

@@ -87,15 +87,14 @@ void Emitter::emit_sink_values(const Work& work) {
 void Emitter::emit_stores(const Work& work, const std::function<std::string(std::size_t)>& value) {
   const std::vector<Store>& stores = kernel_.sink.stores;
   for (std::size_t i = 0; i < stores.size(); i++) {
-    const std::string place = address(source_.buffer(kernel_.sink.buffer, true), work.bind(stores[i].offset));
+    std::string place = address(source_.buffer(kernel_.sink.buffer, true), work.bind(stores[i].offset));
+    std::string stored = value(i);
     if (i + 1 < stores.size() && moves_as_pair(kernel_.sink.buffer, stores[i].offset, stores[i + 1].offset)) {
-      source_.line("*pair_at{} = {{{}, {}}};", place, value(i), value(i + 1));
-      i++;
-    } else if (contains(passing_, kernel_.sink.buffer)) {
-      source_.line("store_passing({}, {});", place, value(i));
-    } else {
-      source_.line("*{} = {};", place, value(i));
+      place.insert(0, "pair_at");
+      stored = fmt::format("{{{}, {}}}", stored, value(++i));
     }
+    source_.line(fmt::runtime(contains(passing_, kernel_.sink.buffer) ? "store_passing({}, {});" : "*{} = {};"), place,
+                 stored);
   }
 }
 
