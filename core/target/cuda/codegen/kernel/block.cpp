@@ -187,16 +187,18 @@ bool shape_for_wide_rounds(const Plan& plan, Block& block, std::int64_t element)
   const auto take_rows = [&](int rows) {
     wide.rows = rows;
     wide.threads = static_cast<int>(round_up(rows * radices.front(), 32));
-    wide.resident = wide.most_resident = static_cast<int>(register_file / 128 / wide.threads);
     wide.chains = plan_chains(plan, kernel, block.neighbours, rows, widest);
   };
-  // Four rows fill the warps best, but leave too few registers if the rounds that load and store have the wide radix.
-  take_rows(4);
-  if (const Chain& chain = wide.chains.front(); chain.size_of(chain.rounds.front().registers) == radices.front())
-    take_rows(3);
+  // The arithmetic of a large prime wants full warps, and the rest gains more from small blocks. Four rows leave too
+  // few registers if the rounds that load and store have the wide radix.
+  take_rows(largest_butterfly(kernel) > 13 ? static_cast<int>(plain_threads / radices.front()) : 4);
+  const Chain& chain = wide.chains.front();
+  if (wide.rows == 4 && chain.size_of(chain.rounds.front().registers) == radices.front()) take_rows(3);
   form_teams(plan, wide);
   lay_out_shared_memory(wide);
-  if (wide.chains.size() > 1 || wide.resident * wide.shared_bytes > plan.target.tile_bytes) return false;
+  wide.resident = wide.most_resident =
+      static_cast<int>(std::min(register_file / 128 / wide.threads, plan.target.tile_bytes / wide.shared_bytes));
+  if (wide.chains.size() > 1 || wide.resident < 2) return false;
   block = std::move(wide);
   return true;
 }

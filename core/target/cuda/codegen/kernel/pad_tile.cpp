@@ -100,10 +100,10 @@ void pad_tile(Chain& chain, std::int64_t element_bytes) {
   std::int64_t fewest = 0;
   for (const Round& round : chain.rounds) fewest += ceil_div(sampled_lanes(chain, round.lanes, group), group);
   if (count_cycles(chain, group) == fewest) return;
-  // Small digits can have any padding for little, if they are outermost.
+  // Small digits can have any padding for little, if they are outermost. That has paid only where no conflict is left.
   std::ranges::stable_sort(order, std::greater(), [&](int id) { return chain.digits[id].size; });
   lay_out(other, order, group);
-  if (count_cycles(other, group) < count_cycles(chain, group)) chain = std::move(other);
+  if (count_cycles(other, group) == fewest) chain = std::move(other);
 }
 
 }  // namespace wavefuse::core
