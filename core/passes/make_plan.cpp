@@ -104,13 +104,13 @@ std::int64_t reused_bytes(const Plan& plan) {
   return most;
 }
 
-Plan plan_whole(const Graph& graph, const Setting& setting) {
+Plan plan_whole(const Graph& graph, const Setting& setting, bool is_tile = false) {
   const Graph lowered = run_passes(graph, setting);
-  const Fusion fusion = fuse(lowered, setting.target);
+  const Fusion fusion = fuse(lowered, setting.target, is_tile);
   Plan plan = schedule(lowered, fusion, setting.target, setting.options);
   // A phase that two kernels share goes through memory, which can cost more than computing it in each.
   if (const auto copied = setting.options.fuse ? copy_shared_phases(lowered, fusion) : std::nullopt) {
-    Plan apart = schedule(*copied, fuse(*copied, setting.target), setting.target, setting.options);
+    Plan apart = schedule(*copied, fuse(*copied, setting.target, is_tile), setting.target, setting.options);
     if (cost_of(apart) < cost_of(plan)) plan = std::move(apart);
   }
   lay_out_memory(plan);
@@ -124,7 +124,7 @@ Plan plan_whole(const Graph& graph, const Setting& setting) {
 std::optional<Plan> plan_tiles(const Graph& graph, const Setting& setting, std::int64_t bytes) {
   auto tile = tile_for_cache(graph, setting.target, bytes);
   if (!tile) return std::nullopt;
-  Plan plan = plan_whole(tile->first, setting);
+  Plan plan = plan_whole(tile->first, setting, true);
   plan.tiles = std::move(tile->second);
   return plan;
 }

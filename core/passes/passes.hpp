@@ -55,7 +55,7 @@ Graph lower_states(const Graph& graph);
 Graph store_tangled(const Graph& graph);
 
 // For each node, why it must go to memory whatever fuses, or "".
-std::vector<std::string> choose_stores(const Graph& graph, const Target& target);
+std::vector<std::string> choose_stores(const Graph& graph, const Target& target, bool is_tile = false);
 
 struct Fusion {
   std::vector<std::string> stored;   // as choose_stores, with what could not fuse
@@ -63,7 +63,7 @@ struct Fusion {
   std::map<NodeId, StepTail> tails;  // for each that a fused step does
 };
 inline constexpr const char* shared_reason = "its result is used by more than one kernel";
-Fusion fuse(const Graph& graph, const Target& target);
+Fusion fuse(const Graph& graph, const Target& target, bool is_tile);
 // Gives each kernel its own copy of the phases that it shares with a few others. None if there are no such phases.
 std::optional<Graph> copy_shared_phases(const Graph& graph, const Fusion& fusion);
 

@@ -39,6 +39,20 @@ TEST_CASE("small tiles share one launch") {
   }
 }
 
+TEST_CASE("a tile of one row reads a formula's values from a table, as a larger one does") {
+  const Graph graph = graph_of([](Builder& b) {
+    const NodeId bins = b.fft(b.input(DType::complex64, {200, 512, 512}), FftKind::forward, {1, 2});
+    const std::vector<float> line(512, 2);
+    const NodeId plane = times(b, b.constant(DType::float32, {1, 512, 1}, line.data()),
+                               b.constant(DType::float32, {1, 1, 512}, line.data()));
+    return b.fft(times(b, bins, b.map(WF_MAP_SQRT, {plane})), FftKind::inverse, {1, 2});
+  });
+  const Plan plan = make_plan(graph, typical_gpu("sm_90"));
+  CHECK(plan.tiles.value().rows == 1);
+  REQUIRE(plan.setup.size() == 1);
+  CHECK(plan.buffers[buffers_written(plan.setup.front()).front()].bytes() == 512 * 512 * 4);
+}
+
 std::vector<SlabRun> slab_runs_of(const Plan& plan) {
   std::vector<std::optional<GeneratedStep>> code;
   for (const Step& step : plan.steps) code.push_back(generate(plan, step));

@@ -28,9 +28,10 @@ struct Cone {
 
 class Chooser {
  public:
-  Chooser(const Graph& graph, const Target& target)
+  Chooser(const Graph& graph, const Target& target, bool is_tile)
       : graph_(graph),
         target_(target),
+        is_tile_(is_tile),
         users_(find_users(graph)),
         constant_(find_constants(graph)),
         stored_(graph.nodes.size()),
@@ -45,7 +46,7 @@ class Chooser {
         std::ranges::for_each(node.args, [&](NodeId arg) { consider_operand(node, arg); });
       if (is_phase(node) && is_small_constant(id)) stored_[id] = table_reason;
       if (!stored_[id].empty() || is_phase(node)) continue;
-      for (const NodeId arg : node.args) consider_reuse(node, arg);
+      for (const NodeId arg : node.args) consider_reuse(id, arg);
       cones_[id] = cone_of(id);
       if (cones_[id].weights.size() > longest_program) store(id, "the formula has grown too long for one kernel");
       for (const NodeId arg : node.args) {
@@ -72,9 +73,13 @@ class Chooser {
     consider_uses(arg, is_shared ? 1 + ceil_div(count_of(step), tile) : 1);
   }
 
-  void consider_reuse(const Node& user, NodeId arg) {
-    if (user.role() != Role::join)
-      consider_uses(arg, count_of(user) / std::max<std::int64_t>(count_of(graph_[arg]), 1));
+  void consider_reuse(NodeId id, NodeId arg) {
+    const Node& user = graph_[id];
+    if (user.role() == Role::join) return;
+    // A tile may have one row, but the other tiles use its constants too.
+    const bool serves_other_tiles = is_tile_ && constant_[arg] && !constant_[id];
+    consider_uses(arg, std::max<std::int64_t>(count_of(user) / std::max<std::int64_t>(count_of(graph_[arg]), 1),
+                                              serves_other_tiles ? 2 : 0));
   }
 
   void consider_uses(NodeId arg, std::int64_t uses) {
@@ -109,6 +114,7 @@ class Chooser {
 
   const Graph& graph_;
   const Target& target_;
+  bool is_tile_;
   std::vector<std::vector<NodeId>> users_;
   std::vector<bool> constant_;
   std::vector<std::string> stored_;
@@ -117,8 +123,8 @@ class Chooser {
 
 }  // namespace
 
-std::vector<std::string> choose_stores(const Graph& graph, const Target& target) {
-  return Chooser(graph, target).choose();
+std::vector<std::string> choose_stores(const Graph& graph, const Target& target, bool is_tile) {
+  return Chooser(graph, target, is_tile).choose();
 }
 
 }  // namespace wavefuse::core

@@ -11,13 +11,13 @@ namespace {
 
 class Fuser {
  public:
-  Fuser(const Graph& graph, const Target& target)
+  Fuser(const Graph& graph, const Target& target, bool is_tile)
       : graph_(graph),
         target_(target),
         users_(find_users(graph)),
         readers_(graph.nodes.size()),
         kernel_of_(graph.nodes.size(), -1),
-        fusion_{choose_stores(graph, target), {}} {
+        fusion_{choose_stores(graph, target, is_tile), {}} {
     const std::vector<bool> constant = find_constants(graph);
     for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
       const Node& node = graph[id];
@@ -182,6 +182,6 @@ class Fuser {
 
 }  // namespace
 
-Fusion fuse(const Graph& graph, const Target& target) { return Fuser(graph, target).run(); }
+Fusion fuse(const Graph& graph, const Target& target, bool is_tile) { return Fuser(graph, target, is_tile).run(); }
 
 }  // namespace wavefuse::core
