@@ -43,9 +43,13 @@ std::int64_t adjacent_lanes(const Plan& plan, const Kernel& kernel, const Phase&
 std::int64_t lanes_for_columns(const Plan& plan, const Kernel& kernel, const Phase& phase) {
   const Variables& over = std::get<Reduction>(phase.work).over;
   const std::optional<Access> load = main_load(plan, phase.program);
-  // A block's results take a cache line, or a whole row if that is less.
-  const double line =
-      load ? std::min(distance(load->offset, over.back()), 128.0 / static_cast<double>(load->element_bytes)) : 1;
+  // A block's results take a cache line, or a whole row if that is less. Too few to fill the device take less, down to
+  // a sector.
+  const std::int64_t share = point_count(kernel.batch) * point_count(phase.axes) / plan.target.processors;
+  const double line = load ? std::min(distance(load->offset, over.back()),
+                                      static_cast<double>(std::clamp(floor_power(share), 32 / load->element_bytes,
+                                                                     128 / load->element_bytes)))
+                           : 1;
   const std::int64_t most = plain_threads / floor_power(2 * static_cast<std::int64_t>(line) - 1);
   // A later phase finds the terms in registers, if each lane has few.
   const std::int64_t holding = kernel.phases.size() > 1 ? point_count(over) / 16 : 0;
