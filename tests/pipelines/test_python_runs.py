@@ -115,6 +115,17 @@ def python_program(text):
 
 
 @pytest.mark.usefixtures("package")
+def test_tracing_is_imported_at_its_first_use():
+    script = """
+import sys
+assert "wavefuse._trace" not in sys.modules and {"fuse", "stages"} <= set(dir(wavefuse))
+from wavefuse import *
+assert isinstance(fuse(stages.fft), Fused) and Array is sys.modules["wavefuse._array"].Array
+"""
+    subprocess.run(python_program(script), check=True)
+
+
+@pytest.mark.usefixtures("package")
 def test_a_file_streams(tmp_path):
     size = 2**29
     with open(tmp_path / "zeros.cf32", "wb") as file:

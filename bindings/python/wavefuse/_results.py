@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import numpy.typing as npt
 
 from . import _core
 
@@ -23,7 +22,7 @@ class Axis:
     wrap: int
     period: float
 
-    def coords(self) -> npt.NDArray[np.float64]:
+    def coords(self) -> np.ndarray[Any, np.dtype[np.float64]]:
         """Each index's coordinate, such as its time or frequency."""
         values = self.origin + self.step * np.arange(self.length, dtype=np.float64)
         if self.wrap > 0:
