@@ -59,7 +59,7 @@ def check(package, device, cases):
 
 def test_every_function(package, device):
     # Rounding to 16 bits passes a gradient on, which no finite difference shows. test_halves.py has those.
-    functions = {name: n for name, n in package._calls._functions().items() if not name.endswith("float16")}
+    functions = {name: n for name, n in package.stages._calls._functions().items() if not name.endswith("float16")}
     inside = [np.random.default_rng(seed).uniform(0.1, 0.9, shape) for seed, shape in enumerate([(3, 5), 5, (3, 1)])]
     cases = [({"expr": f"{name}({', '.join('xyz'[:n])})"}, *inside[:n]) for name, n in functions.items()]
     # Those on the axes are where a function that is made of pieces changes from one to the next.
