@@ -21,7 +21,8 @@ class DeviceResults {
  public:
   explicit DeviceResults(Device& device) : device_(device) {}
 
-  Stream stream;  // the program's, on which all the work is queued
+  Stream stream;         // the program's, on which all the work is queued
+  bool awaited = false;  // by a chunk, since the last block's copy was queued
 
   // For each of the chunk's outputs, where it is to be written if it stays. The chunk then marks it as staying.
   std::vector<DeviceSpan> place(Chunk& chunk, const Sweep& sweep);

@@ -201,10 +201,10 @@ void Session::push_on_device(const std::map<int, DeviceSpan>& blocks, Stream str
     Device& device = *cluster_->devices().front();
     if (!resident_) resident_.emplace(device);
     resident_->stream = stream;
+    resident_->awaited = false;
     for (const auto& [slot, block] : blocks) feeds_->windows.at(slot).push(block, device, stream);
     advance();
-    // No chunk may have run, and so waited for the copies.
-    device.synchronize(stream);
+    if (!resident_->awaited) device.synchronize(stream);
   });
 }
 

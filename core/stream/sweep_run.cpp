@@ -153,6 +153,7 @@ void SweepRun::launch(Chunk chunk, UnderWay& entry) {
   std::vector<DeviceSpan> places;
   if (context_.resident && open_) {
     lane.use_stream(context_.resident->stream);
+    context_.resident->awaited = true;
     places = context_.resident->place(chunk, *sweep_);
   }
   lane.load(std::move(chunk),
@@ -171,6 +172,8 @@ void SweepRun::carry(Lane& lane, Turns turns, std::vector<Preview> previews) {
   Monitor& monitor = context_.monitor;
   const auto began = Monitor::Clock::now();
   if (const auto slowest = lane.start(!follows_ && monitor.wants_profile())) monitor.note_slowest("'" + *slowest + "'");
+  // With one lane this is the driving thread, which would only wait for the device.
+  if (most_lanes_ == 1 && !follows_ && workers_.front().device.info().target.own_memory) chunker_->look_ahead();
   lane.wait();
   monitor.note_computing(began);
   turns.computed.set_value();

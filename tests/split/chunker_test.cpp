@@ -51,6 +51,33 @@ TEST_CASE_FIXTURE(Stream, "a long stream needs only a few plans, and no chunk re
   }
 }
 
+TEST_CASE("looking ahead changes no chunk, whether or not the step that it expects comes") {
+  Workload work{{}, {0}};
+  Builder b(work.graph);
+  const NodeId signal = b.input(DType::float32, {Extent::open(pipe_symbol)});
+  const NodeId summed = b.scan(b.map(WF_MAP_MULTIPLY, {signal, b.index(signal, 0)}), 0, {{1, 0, 0, 1, -1, 0}});
+  b.output(b.convolve(summed, b.input(DType::float32, {31}), {0}, 2, 3));
+  const Sweep sweep = split(work, 0, 0, [](int, int) { return false; }).sweep;
+  Chunker plain(sweep, 300);
+  Chunker eager(sweep, 300);
+  const std::array steps{100, 100, 100, 100, 7, 7, 7, 64, 64, 64};
+  for (const int& step : steps) {
+    const std::int64_t position = plain.position() + step;
+    // The last chunk then has the filter's tail too.
+    for (Chunker* chunker : {&plain, &eager}) {
+      if (&step == &steps.back()) chunker->end_at(position);
+    }
+    const Chunk expected = plain.next(position).value();
+    const Chunk chunk = eager.next(position).value();
+    eager.look_ahead();
+    CHECK(chunk.signature == expected.signature);
+    CHECK(chunk.offsets == expected.offsets);
+    CHECK((chunk.outputs.at(0).range == expected.outputs.at(0).range));
+    CHECK(eager.position() == position);
+    CHECK(eager.stands_with(plain));
+  }
+}
+
 TEST_CASE_FIXTURE(Stream, "a scan walks through what a slice skips, a step at a time") {
   const Sweep sweep = sweep_of(builder.slice(builder.scan(signal, 0, {{1, 0, 0, 1, -1, 0}}), 0, 90000, 10));
   const std::vector<Chunk> chunks = chunks_of(sweep, 1000);

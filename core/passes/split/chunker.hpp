@@ -19,6 +19,9 @@ class Chunker {
   std::optional<Chunk> next() { return next(next_position()); }
   // A shorter step, to a position from the present one up to `next_position`.
   std::optional<Chunk> next(std::int64_t position);
+  // For a caller with time to spare. If the last two steps were equal, it works out a third, which `next` may then
+  // take.
+  void look_ahead();
 
   // These two take a chunker of a like sweep, whose nodes may be numbered differently. Its states pair off in order.
   // Whether both have computed as much, and will need as much again.
@@ -28,11 +31,25 @@ class Chunker {
 
   // With its lengths known, though an open one is only a stand-in.
   const Graph& graph() const { return graph_; }
-  std::int64_t position() const { return position_; }
+  std::int64_t position() const { return at_.position; }
   // No later chunk reads a streaming input before this index.
   std::int64_t first_needed(int slot) const;
 
  private:
+  struct Progress {
+    std::int64_t position = 0;
+    std::int64_t last_step = 0;
+    bool steady = false;  // the step before was as long
+    bool behind = false;  // the last step left ready work undone
+    std::vector<std::int64_t> done;
+    std::map<NodeId, std::int64_t> checkpoints;
+    std::vector<Need> future;
+  };
+  struct Ahead {
+    Progress progress;
+    std::optional<Chunk> chunk;
+  };
+
   std::int64_t length(const Product& product) const;
   std::vector<std::int64_t> find_ready() const;
   std::int64_t most_at_once(const Product& product) const;
@@ -43,11 +60,8 @@ class Chunker {
   std::int64_t first_step_;
   bool open_ = false;
   std::int64_t assumed_length_ = distant_length;
-  std::int64_t position_ = 0;
-  bool behind_ = false;  // the last step left ready work undone
-  std::vector<std::int64_t> done_;
-  std::map<NodeId, std::int64_t> checkpoints_;
-  std::vector<Need> future_;
+  Progress at_;
+  std::optional<Ahead> ahead_;
 };
 
 }  // namespace wavefuse::core
