@@ -18,7 +18,7 @@ void Emitter::emit_prefetch() {
 
   source_.open("");
   source_.line("const int later = block + {}, block = later;",
-               source_.parameter(block_.resident * plan_.target.processors / 2, false));
+               source_.parameter(block_.resident * plan_.target.processors * 3 / 8, false));
   const int blocks = open_items(work);
   declare_row(work);
   source_.line("if (live) load_into_cache{};", address(source_.buffer(load.buffer), work.bind(load.offset)));
