@@ -107,6 +107,10 @@ TEST_CASE("the pass along the rows takes a factor of columns that would fill the
   CHECK(make_plan(filter_graph({8192, 8192}, {0, 1}), typical_gpu("sm_90")).steps.size() == 3);
   check_filters({{{2, 2310, 21}, {1, 2}, 3}, {{1200, 3, 14}, {0, 2}, 3}}, DType::complex128);
   check_lone({{{3000, 33}, {0, 1}, 2}}, FftKind::inverse, DType::complex64);
+  // Shorter ones too, where its rows have room.
+  const Plan plan = make_plan(filter_graph({525, 300}, {0, 1}), typical_gpu("sm_90"));
+  CHECK(describe(plan, plan.steps.front()) == "generated kernel: forward 5x300");
+  check_filters({{{525, 70}, {0, 1}, 3}}, DType::complex64);
 }
 
 TEST_CASE("large prime factors") {

@@ -171,9 +171,14 @@ class Planner {
     const std::int64_t most =
         std::min<std::int64_t>(budget_.most / bytes(axes_[1], signal_[axes_[1]], budget_.segment), 8);
     std::int64_t lent = 1;
-    for (std::int64_t factor = 2;
-         factor <= most && bytes(axes_[0], length / lent, budget_.segment) > budget_.preferred * 9 / 8; factor++) {
-      if (length % factor == 0) lent = factor;
+    for (std::int64_t factor = 2; factor <= most; factor++) {
+      const std::int64_t columns = bytes(axes_[0], length / lent, budget_.segment);
+      const bool must = columns > budget_.preferred * 9 / 8;
+      // Short of that, it pays while four blocks of either pass can share a multiprocessor.
+      const bool pays = bytes(axes_[0], length, budget_.segment) >= budget_.preferred / 2 &&
+                        columns > budget_.preferred / 8 &&
+                        factor * bytes(axes_[1], signal_[axes_[1]], budget_.segment) <= budget_.preferred / 2;
+      if ((must || pays) && length % factor == 0) lent = factor;
     }
     return bytes(axes_[0], length / lent, budget_.least_segment) <= budget_.most ? lent : 1;
   }
