@@ -44,9 +44,9 @@ constexpr std::array passes{
     Pass{"split_joins", anywhere<split_joins>},
     Pass{"find_contractions", for_target<find_contractions>},
     Pass{"lower_convolutions", for_target<lower_convolutions>},
-    Pass{"fold_real_filters",
+    Pass{"fold_filters",
          [](const Graph& graph, const Setting& setting) {
-           return fold_real_filters(graph, setting.target, setting.transforms());
+           return fold_filters(graph, setting.target, setting.transforms());
          }},
     Pass{"lower_transforms",
          [](const Graph& graph, const Setting& setting) {
@@ -104,13 +104,13 @@ std::int64_t reused_bytes(const Plan& plan) {
   return most;
 }
 
-Plan plan_whole(const Graph& graph, const Setting& setting, bool is_tile = false) {
+Plan plan_whole(const Graph& graph, const Setting& setting) {
   const Graph lowered = run_passes(graph, setting);
-  const Fusion fusion = fuse(lowered, setting.target, is_tile);
+  const Fusion fusion = fuse(lowered, setting.target);
   Plan plan = schedule(lowered, fusion, setting.target, setting.options);
   // A phase that two kernels share goes through memory, which can cost more than computing it in each.
   if (const auto copied = setting.options.fuse ? copy_shared_phases(lowered, fusion) : std::nullopt) {
-    Plan apart = schedule(*copied, fuse(*copied, setting.target, is_tile), setting.target, setting.options);
+    Plan apart = schedule(*copied, fuse(*copied, setting.target), setting.target, setting.options);
     if (cost_of(apart) < cost_of(plan)) plan = std::move(apart);
   }
   lay_out_memory(plan);
@@ -124,7 +124,7 @@ Plan plan_whole(const Graph& graph, const Setting& setting, bool is_tile = false
 std::optional<Plan> plan_tiles(const Graph& graph, const Setting& setting, std::int64_t bytes) {
   auto tile = tile_for_cache(graph, setting.target, bytes);
   if (!tile) return std::nullopt;
-  Plan plan = plan_whole(tile->first, setting, true);
+  Plan plan = plan_whole(tile->first, setting);
   plan.tiles = std::move(tile->second);
   return plan;
 }
@@ -142,7 +142,7 @@ Plan make_plan(const Graph& graph, const Target& target, const PlanOptions& opti
     Tiles& tiles = *small->tiles;
     tiles.lag = target.lag_of_tiles(*small);
     // A lane is free again one lag after its tile's last step.
-    tiles.lanes = tiles.lag * static_cast<int>(small->steps.size());
+    tiles.lanes = tiles.lag * static_cast<int>(tiled_steps(*small).size());
     if (tiles.lag > 0) return std::move(*small);
   }
   return plan_tiles(shaped, setting, Tiles::best_bytes(target)).value_or(std::move(plan));

@@ -37,8 +37,8 @@ Graph find_contractions(const Graph& graph, const Target& target);
 // Afterwards no concatenation has many parts, since each element reads them all.
 Graph split_joins(const Graph& graph);
 Graph lower_convolutions(const Graph& graph, const Target& target);
-// Writes long real transforms, maps and an inverse as complex passes, of which the middle ones fuse.
-Graph fold_real_filters(const Graph& graph, const Target& target, Transforms choice);
+// Writes long transforms, maps and an inverse as short complex passes, of which the middle ones fuse.
+Graph fold_filters(const Graph& graph, const Target& target, Transforms choice);
 // Afterwards each transform either fits on chip or is one library call.
 Graph lower_transforms(const Graph& graph, const Target& target, Transforms choice);
 // For `explain`: why that pass left a transform of these lengths to the library.
@@ -55,7 +55,7 @@ Graph lower_states(const Graph& graph);
 Graph store_tangled(const Graph& graph);
 
 // For each node, why it must go to memory whatever fuses, or "".
-std::vector<std::string> choose_stores(const Graph& graph, const Target& target, bool is_tile = false);
+std::vector<std::string> choose_stores(const Graph& graph, const Target& target);
 
 struct Fusion {
   std::vector<std::string> stored;   // as choose_stores, with what could not fuse
@@ -63,7 +63,7 @@ struct Fusion {
   std::map<NodeId, StepTail> tails;  // for each that a fused step does
 };
 inline constexpr const char* shared_reason = "its result is used by more than one kernel";
-Fusion fuse(const Graph& graph, const Target& target, bool is_tile);
+Fusion fuse(const Graph& graph, const Target& target);
 // Gives each kernel its own copy of the phases that it shares with a few others. None if there are no such phases.
 std::optional<Graph> copy_shared_phases(const Graph& graph, const Fusion& fusion);
 

@@ -12,6 +12,22 @@
 #include "ir/ops/views/transpose.hpp"
 
 namespace wavefuse::core {
+namespace {
+
+bool is_input(const Node& node) { return node.as<op::Input>() != nullptr; }
+bool is_tiled_input(const Node& node) { return is_input(node) && node.as<op::Input>()->tiled; }
+
+std::vector<bool> find_unvarying(const Graph& graph, bool (*is_varying_input)(const Node&)) {
+  std::vector<bool> same;
+  for (const Node& node : graph.nodes) {
+    const bool varies = is_varying_input(node) || node.as<op::State>() != nullptr || node.as<op::Custom>() != nullptr ||
+                        !node.regions.empty();
+    same.push_back(!varies && std::ranges::all_of(node.args, [&](NodeId x) { return same[x]; }));
+  }
+  return same;
+}
+
+}  // namespace
 
 std::vector<bool> find_needed(const Graph& graph, const std::vector<NodeId>& also) {
   std::vector<bool> needed(graph.nodes.size());
@@ -38,7 +54,7 @@ Graph rewrite(const Graph& graph, const Rule& rule) {
     node.weak = false;  // its dtype is settled, and what a rule builds from it must keep that precision
     for (NodeId& arg : node.args) arg = renamed[arg];
     builder.set_stage(node.stage);
-    renamed[id] = node.as<op::Input>() != nullptr ? builder.add(std::move(node)) : rule(builder, std::move(node), id);
+    renamed[id] = is_input(node) ? builder.add(std::move(node)) : rule(builder, std::move(node), id);
   }
   for (const NodeId id : graph.inputs) result.inputs.push_back(renamed[id]);
   for (const NodeId id : graph.outputs) result.outputs.push_back(renamed[id]);
@@ -76,15 +92,11 @@ std::vector<std::vector<NodeId>> find_users(const Graph& graph) {
   return users;
 }
 
-std::vector<bool> find_constants(const Graph& graph) {
-  std::vector<bool> constant;
-  for (const Node& node : graph.nodes) {
-    const bool varies = node.as<op::Input>() != nullptr || node.as<op::State>() != nullptr ||
-                        node.as<op::Custom>() != nullptr || !node.regions.empty();
-    constant.push_back(!varies &&
-                       std::all_of(node.args.begin(), node.args.end(), [&](NodeId x) { return constant[x]; }));
-  }
-  return constant;
+std::vector<bool> find_constants(const Graph& graph) { return find_unvarying(graph, is_input); }
+
+std::vector<bool> find_common(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes, is_tiled_input) ? find_unvarying(graph, is_tiled_input)
+                                                          : std::vector<bool>(graph.nodes.size());
 }
 
 bool keeps_order(const Graph& graph, const Node& node) {

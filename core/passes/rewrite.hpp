@@ -28,6 +28,8 @@ std::vector<bool> find_needed(const Graph& graph, const std::vector<NodeId>& als
 std::vector<std::vector<NodeId>> find_users(const Graph& graph);
 // For each node, whether it is the same on every run.
 std::vector<bool> find_constants(const Graph& graph);
+// For each node of a cache tile's graph, whether it is the same in every tile. In any other graph, none is.
+std::vector<bool> find_common(const Graph& graph);
 
 // A step of its own computes it. So it is with a compound or planned operation that was not lowered.
 inline bool is_opaque(const Node& node) {

@@ -34,18 +34,23 @@ std::optional<std::vector<Need>> needs_of_rows(const Graph& graph, const LinksOf
   for (auto id = static_cast<NodeId>(needs.size()); id-- > 0;) {
     pass_on_needs(needs, graph, id, links_of);
     const bool is_light = graph[id].args.empty() || graph[id].role() == Role::map || is_view(graph[id]);
-    if (needs[id].size() > 1 || (needs[id].contains(whole_array) && !constant[id] && !is_light)) return std::nullopt;
+    // Its passes may be padded to four times that.
+    const bool fits_table = is_phase(graph[id]) && 4 * bytes_of(graph[id]) <= table_limit_bytes;
+    if (needs[id].size() > 1 || (needs[id].contains(whole_array) && !constant[id] && !is_light && !fits_table))
+      return std::nullopt;
   }
   return needs;
 }
 
 // The cut's graph, with the original's input slots.
-Graph with_original_slots(Cut cut, const Graph& original) {
+Graph with_original_slots(Cut cut, const Graph& original, const Tiles& tiles) {
   Graph& graph = cut.graph;
   const std::vector<NodeId> inputs = std::exchange(graph.inputs, std::vector<NodeId>(original.inputs.size(), -1));
   for (std::size_t i = 0; i < inputs.size(); i++) {
-    graph.inputs[cut.inputs[i].id] = inputs[i];
-    graph.nodes[inputs[i]].op = original[original.inputs[cut.inputs[i].id]].op;
+    op::Input input = *original[original.inputs[cut.inputs[i].id]].as<op::Input>();
+    input.tiled = tiles.input_row_bytes[input.slot] > 0;
+    graph.inputs[input.slot] = inputs[i];
+    graph.nodes[inputs[i]].op = input;
   }
   for (std::size_t slot = 0; slot < graph.inputs.size(); slot++) {
     if (graph.inputs[slot] < 0) graph.inputs[slot] = Builder(graph).add(original[original.inputs[slot]]);
@@ -73,7 +78,8 @@ std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const 
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
     if (!is_view(graph[id]) && !is_term[id]) widest = std::max(widest, row_bytes(id));
   }
-  if (widest > Tiles::most_bytes(target) || widest * tiles.total_rows < 2 * target.cache_bytes) return std::nullopt;
+  if (widest > Tiles::most_bytes(target) || widest * tiles.total_rows < Tiles::fewest * Tiles::most_bytes(target))
+    return std::nullopt;
   tiles.rows = std::max<std::int64_t>(bytes / widest, 1);
   tiles.rows = ceil_div(tiles.total_rows, tiles.count());
   for (const NodeId id : graph.inputs) tiles.input_row_bytes.push_back(row_bytes(id));
@@ -94,7 +100,7 @@ std::optional<std::pair<Graph, Tiles>> tile_for_cache(const Graph& graph, const 
   const std::map<NodeId, std::int64_t> no_state;
   Cutter cutter(graph, needs_of_rows(graph, links_of, tiles.rows).value(), links_of, no_state, cut);
   for (const NodeId id : graph.outputs) cutter.output(cutter.window(id, 0, {0, tiles.rows}));
-  return std::pair(with_original_slots(std::move(cut), graph), std::move(tiles));
+  return std::pair(with_original_slots(std::move(cut), graph, tiles), tiles);
 }
 
 }  // namespace wavefuse::core

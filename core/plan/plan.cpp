@@ -79,6 +79,10 @@ std::int64_t own_bytes(const Plan& plan) {
 
 }  // namespace
 
+std::span<const Step> tiled_steps(const Plan& plan) {
+  return std::span(plan.steps).subspan(plan.tiles ? plan.common_steps : plan.steps.size());
+}
+
 Sizes lengths_of(const LibraryFft& fft) {
   const Sizes& sizes = fft.kind == FftKind::real_inverse ? fft.output.sizes : fft.input.sizes;
   Sizes lengths;
@@ -165,11 +169,11 @@ void for_each_step(const Plan& plan, const std::function<void(const Plan&, const
 
 std::string describe(const Plan& plan, const Step& step) {
   const bool gpu = plan.target.gpu;
-  const std::string tiles =
-      plan.tiles && std::any_of(plan.steps.begin(), plan.steps.end(), [&](const Step& each) { return &each == &step; })
-          ? ", on each of " + std::to_string(plan.tiles->count()) + " tiles that fit the L2 cache" +
-                (plan.tiles->lag > 0 ? ", in one launch with the others" : "")
-          : "";
+  const std::string tiles = std::ranges::any_of(tiled_steps(plan), [&](const Step& each) { return &each == &step; })
+                                ? ", on each of " + std::to_string(plan.tiles->count()) +
+                                      " tiles that fit the L2 cache" +
+                                      (plan.tiles->lag > 0 ? ", in one launch with the others" : "")
+                                : "";
   return std::visit(Overloaded{[&](const Kernel& kernel) { return describe_kernel(kernel, gpu); },
                                [&](const LibraryFft& fft) {
                                  return (gpu ? "cuFFT: " : "axis by axis: ") +

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -18,7 +19,7 @@ struct Buffer {
     input,   // the caller's, by `slot`; never written, unless it holds a state
     output,  // the caller's, by `slot`; may hold intermediates before its result
     arena,   // at `offset` in the plan's own memory
-    table    // its own memory for the plan's life: `data` if there is any, else what a setup step writes
+    table    // its own memory for the plan's life: `data` if there is any, else what a setup or common step writes
   };
   Place place = Place::arena;
   DType dtype = DType::float32;
@@ -110,6 +111,8 @@ struct Tiles {
   int lanes = 1;
   int lag = 0;  // if one launch does all the steps of all the tiles: how many tiles each step is ahead of the next
 
+  static constexpr std::int64_t fewest = 12;  // of the largest size
+
   // All lanes' tiles must fit in half the cache, since one in two parts keeps many lines in both. Small tiles on many
   // lanes leave the fewest multiprocessors idle, until they are too small to pay for their launches.
   static constexpr int fewest_lanes = 3;
@@ -140,7 +143,11 @@ struct Plan {
   std::int64_t arena_bytes = 0;
   std::vector<StageLabel> stages;
   std::optional<Tiles> tiles;
+  std::size_t common_steps = 0;  // the first of a tiled plan's, which fill tables for all the tiles, once in each run
 };
+
+// Those that each tile repeats. None if the plan has no tiles.
+std::span<const Step> tiled_steps(const Plan& plan);
 
 // The points along each transformed axis.
 Sizes lengths_of(const LibraryFft& fft);

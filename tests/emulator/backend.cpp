@@ -46,7 +46,7 @@ class Emulated final : public Executable {
     const auto is_aligned = [](DeviceSpan span) { return span.address() % 16 == 0; };
     const auto wavefronts = generate_wavefronts(plan_, std::ranges::all_of(bindings.inputs, is_aligned));
     for (tile_ = 0; tile_ < (plan_.tiles && wavefronts.empty() ? plan_.tiles->count() : 1); tile_++) {
-      for (std::size_t i = 0; i < plan_.steps.size(); i++)
+      for (std::size_t i = tile_ == 0 ? 0 : plan_.common_steps; i < plan_.steps.size(); i++)
         wavefronts.contains(i) ? launch_all(wavefronts.at(i), bindings) : run_step(plan_.steps[i], bindings);
     }
   }

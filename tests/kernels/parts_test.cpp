@@ -49,8 +49,68 @@ TEST_CASE("a tile of one row reads a formula's values from a table, as a larger 
   });
   const Plan plan = make_plan(graph, typical_gpu("sm_90"));
   CHECK(plan.tiles.value().rows == 1);
-  REQUIRE(plan.setup.size() == 1);
-  CHECK(plan.buffers[buffers_written(plan.setup.front()).front()].bytes() == 512 * 512 * 4);
+  CHECK(std::ranges::count(plan.setup, 512 * 512 * 4,
+                           [&](const Step& step) { return plan.buffers[buffers_written(step).front()].bytes(); }) == 1);
+}
+
+// Each row is correlated with a second input, whose spectrum is scaled by its own sum.
+Graph matched_filter(const Sizes& sizes, const Axes& axes) {
+  return graph_of([&](Builder& b) {
+    const NodeId bins = b.fft(b.input(DType::complex64, shape_of(sizes)), FftKind::forward, axes);
+    Shape one = shape_of(sizes);
+    one[0] = 1;
+    const NodeId pattern = b.input(DType::float32, one);
+    const NodeId scaled = b.map(WF_MAP_DIVIDE, {pattern, b.reduce(b.map(WF_MAP_ABS, {pattern}), ReduceOp::sum, axes)});
+    return b.fft(times(b, bins, b.map(WF_MAP_CONJ, {b.fft(scaled, FftKind::forward, axes)})), FftKind::inverse, axes);
+  });
+}
+
+TEST_CASE("what every tile needs of an input is computed once, before them") {
+  SUBCASE("in a launch each") {
+    const Plan plan = checked_plan(matched_filter({13, 96, 200}, {1, 2}), {.cache_bytes = 950000});
+    CHECK(plan.tiles.value().lag == 0);
+    CHECK(tiled_steps(plan).size() == 3);
+    CHECK(plan.common_steps > 0);
+  }
+  SUBCASE("a product, which takes in no map of a tile") {
+    const Graph graph = graph_of([](Builder& b) {
+      const NodeId terms = times(b, b.input(DType::float32, {512, 1, 64}), b.input(DType::float32, {1, 512, 64}));
+      const NodeId plane = b.reshape(b.reduce(terms, ReduceOp::sum, {2}), {1, 512, 512});
+      const NodeId x = b.input(DType::float32, {200, 512, 512});
+      return b.fft(b.fft(times(b, b.map(WF_MAP_ADD, {plane, x}), x), FftKind::forward, {1, 2}), FftKind::inverse,
+                   {1, 2});
+    });
+    const Plan plan = make_plan(graph, typical_gpu("sm_90"));
+    REQUIRE(plan.common_steps == 1);
+    CHECK(std::holds_alternative<FusedStep>(plan.steps.front().work));
+  }
+  SUBCASE("in one launch") {
+    const Plan plan =
+        checked_plan(matched_filter({211, 64, 80}, {1, 2}), {.arch = "sm_75", .cache_bytes = 4 << 20, .processors = 3});
+    CHECK(plan.tiles.value().lag > 0);
+    CHECK(tiled_steps(plan).size() == 3);
+    CHECK(plan.common_steps > 0);
+  }
+}
+
+TEST_CASE("a long filter is copied into the order of its middle pass") {
+  SUBCASE("for all tiles") {
+    const Plan plan =
+        checked_plan(filter_graph({13, 19845}, {1}, DType::complex64), {.kernels = 4, .cache_bytes = 1000000});
+    CHECK(plan.common_steps == 1);
+  }
+  SUBCASE("unless it is a spectrum, which is left in that order") {
+    const Plan plan = checked_plan(matched_filter({13, 18000}, {1}), {.cache_bytes = 900000});
+    CHECK(describe(plan, plan.steps.at(plan.common_steps - 1)) == "generated kernel: forward 1500");
+  }
+  SUBCASE("at plan time if it is a formula, beside a gain for each row") {
+    const Graph graph = graph_of([](Builder& b) {
+      const NodeId bins = b.fft(b.input(DType::complex128, {3, 10000}), FftKind::forward, {1});
+      return b.fft(times(b, windowed(b, bins), b.input(DType::float64, {3, 1})), FftKind::inverse, {1});
+    });
+    const Plan plan = checked_plan(graph, {.kernels = 3, .cache_bytes = 400000});
+    CHECK(describe(plan, plan.steps.front()) == "generated kernel: forward 16");
+  }
 }
 
 std::vector<SlabRun> slab_runs_of(const Plan& plan) {

@@ -55,7 +55,7 @@ return %5
 )");
 }
 
-TEST_CASE_FIXTURE(Example, "fold_real_filters takes only a long spectrum that nothing else needs") {
+TEST_CASE_FIXTURE(Example, "fold_filters takes only a long spectrum that nothing else needs") {
   const auto filter = [&](std::int64_t length) {
     const NodeId spectrum = b.fft(real({length}), FftKind::real_forward, {0});
     b.output(b.fft(add(spectrum, complex({length / 2 + 1})), FftKind::real_inverse, {0}, length));
@@ -64,10 +64,23 @@ TEST_CASE_FIXTURE(Example, "fold_real_filters takes only a long spectrum that no
   filter(4096);
   b.output(filter(100000));
   filter(200000);
-  const Graph folded = fold_real_filters(graph, card, Transforms::best);
+  const Graph folded = fold_filters(graph, card, Transforms::best);
   CHECK(count(folded, "kind=real_forward") == 2);
   CHECK(count(folded, "kind=forward") == 2);
-  CHECK(count(fold_real_filters(graph, card, Transforms::library), "kind=real_forward") == 3);
+  CHECK(count(fold_filters(graph, card, Transforms::library), "kind=real_forward") == 3);
+}
+
+TEST_CASE_FIXTURE(Example, "fold_filters copies a complex filter only if many large rows share it") {
+  const auto filter = [&](std::int64_t rows, std::int64_t filters) {
+    const NodeId spectrum = b.fft(complex({rows, 1 << 20}), FftKind::forward, {1});
+    b.output(b.fft(add(spectrum, complex({filters, 1 << 20})), FftKind::inverse, {1}));
+  };
+  filter(2, 1);
+  filter(16, 16);
+  filter(16, 1);
+  const Graph folded = fold_filters(graph, card, Transforms::best);
+  CHECK(count(folded, "the order of the middle pass") == 1);
+  CHECK(count(folded, "kind=forward") == 4);
 }
 
 TEST_CASE_FIXTURE(Example, "merge_equal tells apart what only prints alike") {
@@ -266,7 +279,7 @@ TEST_CASE_FIXTURE(Example, "tile_for_cache cuts independent rows, and keeps the 
     REQUIRE(tile.has_value());
     CHECK(text(tile->first) == R"(
 %0 = input() slot=1 : complex64[65536]
-%1 = input() slot=2 : complex64[8, 65536]
+%1 = input() slot=2 tiled=true : complex64[8, 65536]
 %2 = fft(%1) kind=forward axes=[1] : complex64[8, 65536]
 %3 = map(%2, %0) op=multiply : complex64[8, 65536]
 %4 = input() slot=0 : float32[3]
@@ -281,7 +294,8 @@ return %3
   }
   SUBCASE("rows that move") { CHECK(!tile_of(b.roll(spectrum, 0, 1))); }
   SUBCASE("rows that know their place") { CHECK(!tile_of(add(spectrum, b.index(spectrum, 0)))); }
-  SUBCASE("a shared reduction") { CHECK(!tile_of(add(spectrum, b.reduce(unused, ReduceOp::sum, {0})))); }
+  SUBCASE("a shared reduction") { CHECK(tile_of(add(spectrum, b.reduce(unused, ReduceOp::sum, {0})))); }
+  SUBCASE("a sum of the rows") { CHECK(!tile_of(add(spectrum, b.reduce(spectrum, ReduceOp::sum, {0})))); }
 }
 
 TEST_CASE_FIXTURE(Example, "choose_stores makes a table of a costly constant that every row reads") {

@@ -57,3 +57,21 @@ def test_a_real_filter_in_tiles_or_slabs(package, gpu, shape, axes):
     expected = scipy.fft.irfftn(spectrum * h, axes=axes, workers=-1)
     for _ in range(3):
         assert_close(pipeline(x, h)["y"], expected)
+
+
+@pytest.mark.parametrize(
+    "shape", [(431, 65536), (27, 1 << 20), (301, 59049), (9, 3000000), (101, 512, 512), (31, 720, 1280)], ids=str
+)
+@pytest.mark.parametrize("as_spectrum", [False, True])
+def test_one_filter_for_many_large_rows(package, gpu, shape, as_spectrum):
+    axes = list(range(1 - len(shape), 0))
+    forward = {"axes": axes, "norm": "backward"}
+    stages = [{"expr": "h", "as": "response"} if as_spectrum else {"fft": {"in": "h", "as": "response", **forward}}]
+    stages += [{"fft": {"in": "x", **forward}}, {"expr": "_ * conj(response)"}, "ifft"]
+    pipeline = package.Pipeline({"inputs": {"x": {}, "h": {}}, "stages": stages, "outputs": {"y": {}}}, device="cuda")
+    x = noise(shape)
+    spectrum = scipy.fft.fftn(x.astype(float), axes=axes, workers=-1)
+    for turn in range(3):
+        h = np.exp(1j * (turn + 1) * noise(shape[1:]))
+        response = h if as_spectrum else scipy.fft.fftn(h.astype(complex))
+        assert_close(pipeline(x, h)["y"], scipy.fft.ifftn(spectrum * response.conj(), axes=axes, workers=-1))

@@ -8,11 +8,13 @@ namespace wavefuse::core::op {
 struct Input {
   static constexpr Traits traits{"input", Role::memory, Pieces::never};
   int slot;
-  Sizes strides;  // in elements, and may be zero or negative; empty for dense C order
+  Sizes strides;       // in elements, and may be zero or negative; empty for dense C order
+  bool tiled = false;  // in the graph of one cache tile: each tile has rows of its own
 
   void fields(auto visit) {
     visit("slot", slot);
     if (!strides.empty()) visit("strides", strides);
+    if (tiled) visit("tiled", tiled);
   }
   bool operator==(const Input&) const = default;
 

@@ -28,12 +28,12 @@ struct Cone {
 
 class Chooser {
  public:
-  Chooser(const Graph& graph, const Target& target, bool is_tile)
+  Chooser(const Graph& graph, const Target& target)
       : graph_(graph),
         target_(target),
-        is_tile_(is_tile),
         users_(find_users(graph)),
         constant_(find_constants(graph)),
+        common_(find_common(graph)),
         stored_(graph.nodes.size()),
         cones_(graph.nodes.size()) {}
 
@@ -76,10 +76,9 @@ class Chooser {
   void consider_reuse(NodeId id, NodeId arg) {
     const Node& user = graph_[id];
     if (user.role() == Role::join) return;
-    // A tile may have one row, but the other tiles use its constants too.
-    const bool serves_other_tiles = is_tile_ && constant_[arg] && !constant_[id];
-    consider_uses(arg, std::max<std::int64_t>(count_of(user) / std::max<std::int64_t>(count_of(graph_[arg]), 1),
-                                              serves_other_tiles ? 2 : 0));
+    // A tile may have one row, but the other tiles use the value too.
+    const std::int64_t tiles = common_[arg] && !common_[id] ? Tiles::fewest : 0;
+    consider_uses(arg, std::max(count_of(user) / std::max<std::int64_t>(count_of(graph_[arg]), 1), tiles));
   }
 
   void consider_uses(NodeId arg, std::int64_t uses) {
@@ -114,17 +113,17 @@ class Chooser {
 
   const Graph& graph_;
   const Target& target_;
-  bool is_tile_;
   std::vector<std::vector<NodeId>> users_;
   std::vector<bool> constant_;
+  std::vector<bool> common_;
   std::vector<std::string> stored_;
   std::vector<Cone> cones_;
 };
 
 }  // namespace
 
-std::vector<std::string> choose_stores(const Graph& graph, const Target& target, bool is_tile) {
-  return Chooser(graph, target, is_tile).choose();
+std::vector<std::string> choose_stores(const Graph& graph, const Target& target) {
+  return Chooser(graph, target).choose();
 }
 
 }  // namespace wavefuse::core

@@ -11,13 +11,14 @@ namespace {
 
 class Fuser {
  public:
-  Fuser(const Graph& graph, const Target& target, bool is_tile)
+  Fuser(const Graph& graph, const Target& target)
       : graph_(graph),
         target_(target),
         users_(find_users(graph)),
+        common_(find_common(graph)),
         readers_(graph.nodes.size()),
         kernel_of_(graph.nodes.size(), -1),
-        fusion_{choose_stores(graph, target, is_tile), {}} {
+        fusion_{choose_stores(graph, target), {}} {
     const std::vector<bool> constant = find_constants(graph);
     for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
       const Node& node = graph[id];
@@ -73,6 +74,7 @@ class Fuser {
     }
     if (!is_phase(node)) return;
     const NodeId kernel = *kernels.begin();
+    if (common_[id] && !common_[kernel]) return store_after(id, "every tile needs it");
     if (fusion_.tails.contains(kernel))
       return store_after(
           id, "a " + std::string(graph_[fusion_.tails.at(kernel).step].op->title()) + " reads its result from memory");
@@ -104,7 +106,7 @@ class Fuser {
   void start_step(NodeId id) {
     std::optional<StepTail> tail = find_tail(graph_, users_, id, [&](NodeId later) { return is_stored(later); });
     const auto draft = tail ? fusion_.drafts.find(tail->end) : fusion_.drafts.end();
-    if (draft != fusion_.drafts.end() && draft->second.is_plain_map()) {
+    if (draft != fusion_.drafts.end() && draft->second.is_plain_map() && common_[id] == common_[tail->end]) {
       fusion_.drafts.erase(draft);
       fusion_.stored[id].clear();
     } else {
@@ -173,6 +175,7 @@ class Fuser {
   const Graph& graph_;
   const Target& target_;
   std::vector<std::vector<NodeId>> users_;
+  std::vector<bool> common_;
   std::vector<std::set<NodeId>> readers_;  // the stored nodes and phases whose programs evaluate each node
   std::vector<NodeId> kernel_of_;          // for each of those, its kernel's root
   std::vector<bool> follows_phase_;        // computing it in line means computing a phase
@@ -182,6 +185,6 @@ class Fuser {
 
 }  // namespace
 
-Fusion fuse(const Graph& graph, const Target& target, bool is_tile) { return Fuser(graph, target, is_tile).run(); }
+Fusion fuse(const Graph& graph, const Target& target) { return Fuser(graph, target).run(); }
 
 }  // namespace wavefuse::core

@@ -16,7 +16,11 @@ using Place = Buffer::Place;
 class Scheduler {
  public:
   Scheduler(const Graph& graph, const Fusion& fusion, const Target& target, const PlanOptions& options)
-      : graph_(graph), fusion_(fusion), options_(options), constant_(find_constants(graph)) {
+      : graph_(graph),
+        fusion_(fusion),
+        options_(options),
+        constant_(find_constants(graph)),
+        common_(find_common(graph)) {
     plan_.target = target;
     plan_.stages = graph.stages;
     for (std::size_t slot = 0; slot < graph.outputs.size(); slot++)
@@ -175,17 +179,24 @@ class Scheduler {
       return [&, place](BufferId buffer) { return plan_.buffers[buffer].place == place; };
     };
     const std::vector<BufferId> written = buffers_written(step);
-    const bool once = constant_[id] && bytes_of(node) <= table_limit_bytes &&
-                      std::ranges::all_of(written, is_in(Place::arena)) &&
-                      std::ranges::all_of(buffers_read(step), is_in(Place::table));
-    for (const BufferId buffer : once ? written : std::vector<BufferId>()) plan_.buffers[buffer].place = Place::table;
-    (once ? plan_.setup : plan_.steps).push_back(std::move(step));
+    // A constant that starts a state lies in an input, which no setup step has.
+    const auto is_at_hand = [&](BufferId buffer) {
+      return is_in(Place::table)(buffer) || (!constant_[id] && is_in(Place::input)(buffer));
+    };
+    if (!(constant_[id] || common_[id]) || bytes_of(node) > table_limit_bytes ||
+        !std::ranges::all_of(written, is_in(Place::arena)) || !std::ranges::all_of(buffers_read(step), is_at_hand)) {
+      return plan_.steps.push_back(std::move(step));
+    }
+    for (const BufferId buffer : written) plan_.buffers[buffer].place = Place::table;
+    if (constant_[id]) return plan_.setup.push_back(std::move(step));
+    plan_.steps.insert(plan_.steps.begin() + static_cast<std::ptrdiff_t>(plan_.common_steps++), std::move(step));
   }
 
   const Graph& graph_;
   const Fusion& fusion_;
   const PlanOptions& options_;
   std::vector<bool> constant_;
+  std::vector<bool> common_;
   std::map<NodeId, Storage> storage_;
   std::map<NodeId, int> output_slots_;
   std::map<NodeId, std::vector<Operand>> results_;  // of each step of its own

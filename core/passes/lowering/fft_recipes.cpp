@@ -46,6 +46,13 @@ NodeId swap_with_next(Builder& builder, NodeId x, int axis) {
   return builder.transpose(x, order);
 }
 
+NodeId merge_with_next(Builder& builder, NodeId x, int axis) {
+  Shape shape = builder[x].shape;
+  shape[axis] = shape[axis] * shape[axis + 1];
+  shape.erase(shape.begin() + axis + 1);
+  return builder.reshape(x, shape);
+}
+
 NodeId as_complex_pairs(Builder& builder, NodeId x, int axis) {
   const std::int64_t half = length_of(builder[x], axis) / 2;
   return builder.map(WF_MAP_COMPLEX, {builder.slice(x, axis, 0, half, 2), builder.slice(x, axis, 1, half, 2)});
@@ -112,23 +119,34 @@ NodeId real_inverse(Builder& builder, NodeId x, int axis, std::int64_t length, c
   return as_real_samples(builder, pairs, axis);
 }
 
+NodeId bins_in_rows(Builder& builder, NodeId x, int axis, std::int64_t rows) {
+  const Shape shape = with_axis_split(builder[x].shape, axis, length_of(builder[x], axis) / rows, rows);
+  return swap_with_next(builder, builder.reshape(x, shape), axis);
+}
+
+// The twiddles go with the outer pass, because the inner one may hold two transforms.
+NodeId forward_in_rows(Builder& builder, NodeId x, int axis, std::int64_t rows, const AxisTransform& transform) {
+  const std::int64_t length = length_of(builder[x], axis);
+  const NodeId roots = twiddles(builder, x, rows, length / rows, length);
+  x = transform(builder.reshape(x, with_axis_split(builder[x].shape, axis, rows, length / rows)), axis, false);
+  x = materialize(builder, times(builder, x, along(builder, roots, x, axis)), too_long(length));
+  return transform(x, axis + 1, false);
+}
+
+NodeId inverse_from_rows(Builder& builder, NodeId x, int axis, const AxisTransform& transform) {
+  const std::int64_t rows = length_of(builder[x], axis);
+  const std::int64_t length = rows * length_of(builder[x], axis + 1);
+  const NodeId roots = twiddles(builder, x, rows, length / rows, length);
+  x = materialize(builder, transform(x, axis + 1, true), too_long(length));
+  x = transform(times(builder, x, along(builder, conj(builder, roots), x, axis)), axis, true);
+  return merge_with_next(builder, x, axis);
+}
+
 NodeId four_step(Builder& builder, NodeId x, int axis, bool inverse, std::int64_t outer,
                  const AxisTransform& transform) {
-  const Shape shape = builder[x].shape;
-  const std::int64_t length = shape[axis].value();
-  const std::int64_t inner = length / outer;
-  const std::string reason = too_long(length);
-  const NodeId roots = twiddles(builder, x, outer, inner, length);
-  // The twiddles go with the outer pass, because the inner one may hold two transforms.
-  if (inverse) {
-    x = swap_with_next(builder, builder.reshape(x, with_axis_split(shape, axis, inner, outer)), axis);
-    x = materialize(builder, transform(x, axis + 1, true), reason);
-    x = transform(times(builder, x, along(builder, conj(builder, roots), x, axis)), axis, true);
-    return builder.reshape(x, shape);
-  }
-  x = transform(builder.reshape(x, with_axis_split(shape, axis, outer, inner)), axis, false);
-  x = materialize(builder, times(builder, x, along(builder, roots, x, axis)), reason);
-  return builder.reshape(swap_with_next(builder, transform(x, axis + 1, false), axis), shape);
+  if (inverse) return inverse_from_rows(builder, bins_in_rows(builder, x, axis, outer), axis, transform);
+  return merge_with_next(builder, swap_with_next(builder, forward_in_rows(builder, x, axis, outer, transform), axis),
+                         axis);
 }
 
 NodeId bluestein(Builder& builder, NodeId x, int axis, bool inverse, std::int64_t padded,

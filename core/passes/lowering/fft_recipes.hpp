@@ -19,6 +19,10 @@ NodeId real_inverse(Builder& builder, NodeId x, int axis, std::int64_t length, c
 // other their inner passes fuse and the reordering between them cancels.
 NodeId four_step(Builder& builder, NodeId x, int axis, bool inverse, std::int64_t outer,
                  const AxisTransform& transform);
+// Its parts. Between them, bin k lies at row k % rows and column k / rows of two axes.
+NodeId forward_in_rows(Builder& builder, NodeId x, int axis, std::int64_t rows, const AxisTransform& transform);
+NodeId inverse_from_rows(Builder& builder, NodeId x, int axis, const AxisTransform& transform);
+NodeId bins_in_rows(Builder& builder, NodeId x, int axis, std::int64_t rows);
 
 // Any length, as a convolution of `padded` points, which is at least twice the length less one.
 NodeId bluestein(Builder& builder, NodeId x, int axis, bool inverse, std::int64_t padded,
@@ -35,6 +39,7 @@ NodeId roots_of_unity(Builder& builder, NodeId x, std::int64_t count, std::int64
 NodeId as_complex_pairs(Builder& builder, NodeId x, int axis);
 NodeId as_real_samples(Builder& builder, NodeId pairs, int axis);
 NodeId swap_with_next(Builder& builder, NodeId x, int axis);
+NodeId merge_with_next(Builder& builder, NodeId x, int axis);
 // Two periods of an axis, end to end.
 NodeId twice_over(Builder& builder, NodeId x, int axis);
 // Why a transform is stored between two passes.

@@ -172,14 +172,6 @@ class Lowering {
     return best;
   }
 
-  // Replaces the two axes from `axis` on with one.
-  NodeId merged(NodeId x, int axis) {
-    Shape shape = builder_[x].shape;
-    shape[axis] = shape[axis] * shape[axis + 1];
-    shape.erase(shape.begin() + axis + 1);
-    return builder_.reshape(x, shape);
-  }
-
   // `count` frames of the signal, of which the first starts `lead` zeros early, or that many samples late.
   NodeId frames(NodeId x, int axis, int64_t lead, int64_t size, int64_t hop, int64_t count) {
     if (lead < 0) x = builder_.slice(x, axis, -lead, length(x, axis) + lead);
@@ -238,7 +230,8 @@ class Lowering {
     const NodeId taps = builder_.gather(builder_.pad(taps_, line.axis, 0, terms * up_ - line.taps),
                                         builder_.reshape(tap_at, {1, phases, terms}), line.axis);
     const NodeId sums = builder_.reduce(product(samples, taps), ReduceOp::sum, {line.axis + 2});
-    return builder_.slice(merged(merged(sums, line.axis + 1), line.axis), line.axis, 0, line.results);
+    return builder_.slice(merge_with_next(builder_, merge_with_next(builder_, sums, line.axis + 1), line.axis),
+                          line.axis, 0, line.results);
   }
 
   // Real taps filter two real blocks at once as the parts of one complex block, which is cheaper than the untangling
@@ -258,7 +251,8 @@ class Lowering {
     double points = 1;
     for (const Line& line : lines_) {
       if (up_ > 1)
-        signal_ = merged(builder_.pad(builder_.frame(signal_, line.axis, 1, 1), line.axis + 1, 0, up_ - 1), line.axis);
+        signal_ = merge_with_next(
+            builder_, builder_.pad(builder_.frame(signal_, line.axis, 1, 1), line.axis + 1, 0, up_ - 1), line.axis);
       const int64_t lead = (line.sums_blocks ? line.blocks * line.step - 1 : line.overlap) - line.first * down_;
       signal_ = frames(signal_, line.axis, lead, line.block, line.step,
                        line.blocks + (is_paired(line) ? line.blocks % 2 : 0));
@@ -277,8 +271,9 @@ class Lowering {
     for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
       x = builder_.slice(x, line->axis + 1, line->overlap, line->sums_blocks ? line->results : line->step / down_,
                          down_);
-      x = builder_.slice(merged(is_paired(*line) ? as_real_samples(builder_, x, line->axis) : x, line->axis),
-                         line->axis, 0, line->results);
+      x = builder_.slice(
+          merge_with_next(builder_, is_paired(*line) ? as_real_samples(builder_, x, line->axis) : x, line->axis),
+          line->axis, 0, line->results);
     }
     return x;
   }

@@ -77,7 +77,8 @@ class CudaExecutable final : public Executable {
     const bool gains = lanes_ || gains_from_graph(plan_, code);
     replays_ =
         gains && !(options_.check_steps && has_custom) && std::all_of(aligned_.begin(), aligned_.end(), capturable);
-    if (plan_.arena_bytes + work_area_bytes_ > 0 || has_custom) finished_ = context_.new_event();
+    if (plan_.arena_bytes + work_area_bytes_ > 0 || plan_.common_steps > 0 || has_custom)
+      finished_ = context_.new_event();
   }
 
   void run(const Bindings& bindings) override {
@@ -269,9 +270,10 @@ class CudaExecutable final : public Executable {
     if (!lanes_) return steps(0, runners.size(), frame_, stream);
     const Lanes& lanes = *lanes_;
     if (plan_.tiles) {
+      steps(0, plan_.common_steps, frame_, stream);
       return lanes.branch(stream, [&, &tiles = *plan_.tiles] {
         for (std::int64_t tile = 0; tile < tiles.count(); tile++)
-          steps(0, runners.size(), frame_of_tile(tiles, tile), lanes[tiles.lane(tile)]);
+          steps(plan_.common_steps, runners.size(), frame_of_tile(tiles, tile), lanes[tiles.lane(tile)]);
       });
     }
     std::size_t done = 0;

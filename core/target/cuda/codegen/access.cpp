@@ -24,7 +24,7 @@ Access main_store(const Plan& plan, const Sink& sink) {
 
 std::vector<BufferId> passing_buffers(const Plan& plan, const Kernel& kernel) {
   std::vector<BufferId> passing;
-  for (const Step& step : plan.tiles ? std::span(plan.steps) : std::span<const Step>()) {
+  for (const Step& step : tiled_steps(plan)) {
     const bool is_own = std::get_if<Kernel>(&step.work) == &kernel;
     for (const BufferId id : buffers_read(step)) {
       if (!is_own) std::erase(passing, id);

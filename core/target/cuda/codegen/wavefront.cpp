@@ -56,7 +56,9 @@ bool share_blocks(Wavefront& front, const Target& target) {
   // As many as fit, since each idles while it waits for the step before and while its own stores land.
   front.resident = static_cast<int>(std::min(fitting, (target.tile_bytes + 1024) / (front.shared_bytes + 1024)));
   return front.resident > 1 && std::ranges::all_of(front.members, [&](const Member& member) {
-           return front.resident * member.together >= member.team.resident;
+           // A step of one round only waits for memory, so it needs every block that it can have.
+           const Block& team = member.team;
+           return front.resident * member.together >= (team.shared_bytes == 0 ? team.most_resident : team.resident);
          });
 }
 
@@ -202,7 +204,7 @@ class WavefrontWriter {
 }  // namespace
 
 int lag_of_tiles(const Plan& plan) {
-  const std::optional<Wavefront> front = shape_wavefront(plan, plan.steps, 1);
+  const std::optional<Wavefront> front = shape_wavefront(plan, tiled_steps(plan), 1);
   const auto fits = [&](bool aligned) { return WavefrontWriter(plan, *front, aligned).write().has_value(); };
   return front && fits(true) && fits(false) ? front->lag : 0;
 }
@@ -216,7 +218,7 @@ std::map<std::size_t, GeneratedStep> generate_wavefronts(const Plan& plan, bool 
     for (std::size_t i = first; i < end; i++) code[i] = {};
     code[end - 1] = std::move(*joined);
   };
-  if (plan.tiles && plan.tiles->lag > 0) join(0, plan.steps.size(), 1);
+  if (plan.tiles && plan.tiles->lag > 0) join(plan.common_steps, plan.steps.size(), 1);
   for (const SlabRun& run : find_thin_slab_runs(plan)) join(run.first, run.end, run.slabs);
   return code;
 }

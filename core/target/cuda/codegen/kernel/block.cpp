@@ -121,9 +121,13 @@ int rows_without_transforms(const Plan& plan, const Kernel& kernel) {
   return static_cast<int>(floor_power(std::min(results / point_count(first.axes), stores)));
 }
 
+bool takes_tiles(const Plan& plan, const Kernel& kernel) {
+  return plan.tiles && plan.buffers[kernel.sink.buffer].place != Buffer::Place::table;
+}
+
 // What each multiprocessor gets of the kernel's data, or of the whole batch's if this is one tile of it.
 std::int64_t bytes_per_processor(const Plan& plan, const Kernel& kernel) {
-  const std::int64_t rows = point_count(kernel.batch) * (plan.tiles ? plan.tiles->count() : 1);
+  const std::int64_t rows = point_count(kernel.batch) * (takes_tiles(plan, kernel) ? plan.tiles->count() : 1);
   return rows * on_chip_bytes(kernel) / plan.target.processors;
 }
 
@@ -153,8 +157,9 @@ int rows_with_transforms(const Plan& plan, const Block& block, std::int64_t elem
   // Wide rows use memory best, but not at the price of idle multiprocessors.
   const std::int64_t share = bytes_per_processor(plan, block.kernel);
   std::int64_t filling = floor_power(std::clamp<std::int64_t>(share / 2, 8 << 10, 32 << 10) / bytes);
-  // A tile has few blocks, and gains more from twice as many than from rows of over two cache lines.
-  if (plan.tiles && filling * element > 256) filling /= 2;
+  // A tile has few blocks, and gains more from twice as many than from rows of over two cache lines, unless a thread
+  // has a short column to itself.
+  if (takes_tiles(plan, block.kernel) && filling * element > 256 && bytes > 16 * element) filling /= 2;
   const std::int64_t fitting = floor_power(std::min<std::int64_t>(share, 72 << 10) / bytes);
   if (block.neighbours == Neighbours::in_the_data)
     return static_cast<int>(std::max(filling, std::clamp(fitting, 32 / element, 128 / element)));

@@ -61,7 +61,7 @@ std::vector<TileUpdate> updates_from(const Kernel& kernel, const Phase& phase, i
                       {with(own, axis, Index(half) + 1), with(own, axis, Index(length - 1) - half)}),
             update_at(phase, axis, source, {loop, 1}, {with(own, axis, 0)})};
   }
-  // A long transform comes in pairs of rows: see passes/lowering/fold_real_filters.cpp.
+  // A long transform comes in pairs of rows: see passes/lowering/real_folding.cpp.
   const int pair = axis - 1;
   if (pair < 0 || phase.axes[pair].extent != 2) return {};
   const Indices turned = with(own, axis, Index(length - 1) - own[axis]);
