@@ -20,21 +20,12 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     app_.footer("Exit status: 0 done; 1 failed while running; 2 wrong usage, config or input; 3 --verify failed.");
 
-    add_pipeline_command("run", "Run a pipeline", run);
-    add_pipeline_command("check", "Find a config's faults, without running it or needing a GPU", check);
-    CLI::App& explaining = add_pipeline_command("explain", "Show shapes, kernels, transfers and memory", explain);
-    explaining.add_option("--arch", arguments_.arch, "With --device cuda, plan for this architecture (default sm_90)");
-    explaining.add_option("--emit", arguments_.emit, "Save the generated CUDA source in this folder")->type_name("DIR");
-    const auto print_graph = [this](const std::string& pass) { arguments_.graph = pass; };
-    explaining
-        .add_option_function<std::string>("--graph", print_graph, "Print the graph, at the start or after a pass")
-        ->expected(0, 1)
-        ->type_name("[PASS]")
-        ->excludes("--emit");
-    add_pipeline_command("bench", "Time a pipeline, with its data resident on the device", bench)
-        .add_option("--runs", arguments_.runs, "How many runs to time (default: about half a second's worth)")
-        ->check(CLI::Range(1, 1'000'000).description(""));
-
+    add_command("run", "Run a pipeline", run, &CommandLine::add_run_options);
+    add_command("check", "Find a config's faults, without running it or needing a GPU", check,
+                &CommandLine::add_pipeline_options);
+    add_command("explain", "Show shapes, kernels, transfers and memory", explain, &CommandLine::add_explain_options);
+    add_command("bench", "Time a pipeline, with its data resident on the device", bench,
+                &CommandLine::add_bench_options);
     CLI::App& listing = add_command("stages", "List the stages, or document one", stages);
     listing.add_option("NAME", arguments_.subject, "A stage");
     listing.add_flag("--markdown", arguments_.markdown, "Print the stage reference");
@@ -71,16 +62,19 @@ class CommandLine {
     command.add_option(name, values, doc)->type_name(form)->allow_extra_args(false);
   }
 
-  CLI::App& add_command(const char* name, const char* doc, Command command) {
+  // `add_options` waits until the command is named, since each option takes some microseconds to declare.
+  CLI::App& add_command(const char* name, const char* doc, Command command,
+                        void (CommandLine::*add_options)(CLI::App&) = nullptr) {
     names_.emplace_back(name);
     CLI::App& sub = *app_.add_subcommand(name, doc)->callback([this, command] { chosen_ = command; });
     sub.add_flag("--json", arguments_.json, "Print JSON on standard output");
     add_list(sub, "--plugins", arguments_.plugins, "PATH", "Also load this plugin library or folder");
+    if (add_options != nullptr)
+      sub.preparse_callback([this, add_options, &sub](std::size_t) { (this->*add_options)(sub); });
     return sub;
   }
 
-  CLI::App& add_pipeline_command(const char* name, const char* doc, Command command) {
-    CLI::App& sub = add_command(name, doc, command);
+  void add_pipeline_options(CLI::App& sub) {
     sub.add_option("CONFIG", arguments_.subject, "The pipeline's YAML file")->required();
     add_list(sub, "-i,--input", arguments_.inputs, "NAME=FILE[#SELECT]", "Replace an input; - is standard input");
     add_list(sub, "-o,--output", arguments_.outputs, "NAME=FILE", "Write an output here; - is standard output");
@@ -97,23 +91,40 @@ class CommandLine {
         ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""))
         ->type_name("SIZE");
     sub.add_option("--duration", arguments_.duration, "End after this many seconds of signal")->type_name("SECONDS");
-    if (command == run) {
-      sub.add_option_function<int>(
-             "--view", [this](int port) { arguments_.view = port; }, "Show the outputs in a browser as they arrive")
-          ->expected(0, 1)
-          ->default_str("0")
-          ->check(CLI::Range(0, 65535).description(""))
-          ->type_name("[PORT]");
-      CLI::Option* verify =
-          sub.add_flag("--verify", arguments_.verify, "Compare with an unfused float64 run on the CPU");
-      sub.add_option("--tolerance", arguments_.tolerance, "The largest relative error (default 1e-4; 1e-10 in float64)")
-          ->check(CLI::NonNegativeNumber.description(""))
-          ->needs(verify);
-      sub.add_option("--each", arguments_.each, "Run once for each file; {stem} in an output's file is its name")
-          ->type_name("NAME=GLOB");
-      sub.add_flag("--independent", arguments_.independent, "Under mpirun or srun, do not join the other processes");
-    }
-    return sub;
+  }
+
+  void add_run_options(CLI::App& sub) {
+    add_pipeline_options(sub);
+    sub.add_option_function<int>(
+           "--view", [this](int port) { arguments_.view = port; }, "Show the outputs in a browser as they arrive")
+        ->expected(0, 1)
+        ->default_str("0")
+        ->check(CLI::Range(0, 65535).description(""))
+        ->type_name("[PORT]");
+    CLI::Option* verify = sub.add_flag("--verify", arguments_.verify, "Compare with an unfused float64 run on the CPU");
+    sub.add_option("--tolerance", arguments_.tolerance, "The largest relative error (default 1e-4; 1e-10 in float64)")
+        ->check(CLI::NonNegativeNumber.description(""))
+        ->needs(verify);
+    sub.add_option("--each", arguments_.each, "Run once for each file; {stem} in an output's file is its name")
+        ->type_name("NAME=GLOB");
+    sub.add_flag("--independent", arguments_.independent, "Under mpirun or srun, do not join the other processes");
+  }
+
+  void add_explain_options(CLI::App& sub) {
+    add_pipeline_options(sub);
+    sub.add_option("--arch", arguments_.arch, "With --device cuda, plan for this architecture (default sm_90)");
+    sub.add_option("--emit", arguments_.emit, "Save the generated CUDA source in this folder")->type_name("DIR");
+    const auto print_graph = [this](const std::string& pass) { arguments_.graph = pass; };
+    sub.add_option_function<std::string>("--graph", print_graph, "Print the graph, at the start or after a pass")
+        ->expected(0, 1)
+        ->type_name("[PASS]")
+        ->excludes("--emit");
+  }
+
+  void add_bench_options(CLI::App& sub) {
+    add_pipeline_options(sub);
+    sub.add_option("--runs", arguments_.runs, "How many runs to time (default: about half a second's worth)")
+        ->check(CLI::Range(1, 1'000'000).description(""));
   }
 
   CLI::App app_{"Runs signal-processing pipelines, fused into few GPU kernels or on the CPU.", "wavefuse"};

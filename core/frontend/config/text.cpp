@@ -15,8 +15,9 @@ namespace wavefuse::core {
 
 std::string read_config_bytes(const std::string& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  std::string bytes(limit::config_bytes + 1, 0);
-  if (file) bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
+  // Not zeroed, which would touch every page.
+  const auto room = std::make_unique_for_overwrite<char[]>(limit::config_bytes + 1);
+  std::string bytes(room.get(), file ? std::fread(room.get(), 1, limit::config_bytes + 1, file.get()) : 0);
   if (!file || std::ferror(file.get()) != 0) {
     reject(fmt::format("cannot read the config '{}': {}", path, std::generic_category().message(errno)));
   }
