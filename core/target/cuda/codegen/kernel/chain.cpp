@@ -128,10 +128,11 @@ class ChainPlanner {
   }
 
   // There and back in two rounds each, a row is loaded and stored in runs as long as the second radix. Runs that end
-  // within a cache line can cost a third more time. Over several axes, three rounds gain up to 5% on most shapes.
+  // within a cache line can cost a third more time. Over several axes, three rounds gain up to 5%, unless two of them
+  // are wide and go only one way.
   bool starts_with_smaller(const Sizes& radices) const {
     if (neighbours_ != Neighbours::apart) return false;
-    if (transformed_.size() > 1) return radices.size() == 3;
+    if (transformed_.size() > 1) return radices.size() == 3 && (chain_.count % 2 == 0 || radices[1] <= 16);
     return radices.size() == 2 && chain_.count % 2 == 0 && std::gcd(radices[0], 16) > std::gcd(radices[1], 16);
   }
 
