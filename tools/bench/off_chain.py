@@ -114,7 +114,7 @@ def main() -> int:
         note = "  WRONG RESULT" if not row["right"] else f"  above {workload.target_ms} ms" if missed else ""
         print(f"{times}{row['ratio']:10.2f}{row['error']:10.1e}  {name}{note}", flush=True)
     ratios = [row["ratio"] for row in rows.values()]
-    print(f"geometric mean {statistics.geometric_mean(ratios):.2f}; {sum(r < 0.95 for r in ratios)} over 5% slower")
+    print(f"geometric mean {statistics.geometric_mean(ratios):.2f}; {sum(r < 1 / 1.05 for r in ratios)} over 5% slower")
     if options.json:
         options.json.write_text(json.dumps(rows, indent=1))
     return int(not all(row["right"] for row in rows.values()))

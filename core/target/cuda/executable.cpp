@@ -26,16 +26,14 @@ constexpr std::size_t remembered_bindings = 8;
 bool is_custom(const Step& step) { return std::holds_alternative<CustomStep>(step.work); }
 
 // A graph takes the host less time than its launches, and the GPU a little more. The host's counts where the data is
-// small.
+// small. A step of several launches keeps the GPU busy for longer too.
 bool gains_from_graph(const Plan& plan, const Code& code) {
   std::int64_t steps = 0;
-  std::int64_t launches = 0;
   for (const std::optional<GeneratedStep>& step : code) {
     if (!step) return code.size() > 1;
     steps += step->launches.empty() ? 0 : 1;
-    launches += std::ssize(step->launches);
   }
-  return steps > 2 || peak_bytes(plan) < launches * (24 << 20);
+  return steps > 2 || peak_bytes(plan) < steps * (24 << 20);
 }
 
 struct NamedRange {
