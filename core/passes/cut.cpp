@@ -46,6 +46,9 @@ Cutter::Cutter(const Graph& graph, const std::vector<Need>& needs, const LinksOf
                const std::map<NodeId, std::int64_t>& checkpoints, Cut& cut)
     : graph_(graph), links_of_(links_of), checkpoints_(checkpoints), cut_(cut), builder_(cut.graph) {
   cut.graph.stages = graph.stages;
+  // A stream is cut for each of its chunks, where growing these would show.
+  cut.graph.nodes.reserve(4 * graph.nodes.size());
+  cut.signature.reserve(16 * graph.nodes.size());
   for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
     builder_.set_stage(graph[id].stage);
     for (const auto& [axis, range] : needs[id]) {
