@@ -76,6 +76,9 @@ Values decode(const std::vector<std::byte>& bytes, DType dtype) {
 
 std::vector<Values> random_inputs(const Graph& graph) {
   static std::mt19937_64 engine(1);  // NOLINT(cert-msc51-cpp)
+  // A test's values do not depend on which tests ran before it.
+  static const void* test = nullptr;
+  if (const void* now = doctest::getContextOptions()->currentTest; std::exchange(test, now) != now) engine.seed(1);
   std::vector<Values> inputs;
   for (const NodeId id : graph.inputs) {
     const bool whole = is_integer(graph[id].dtype);

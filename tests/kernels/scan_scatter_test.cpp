@@ -117,7 +117,9 @@ TEST_CASE("a scan starts from its carried state, and leaves the one at its check
       b.carry(state, results[1]);
       return results[0];
     });
-    const Values x = random_inputs(graph).front();
+    Values x = random_inputs(graph).front();
+    // Sums of these are exact. Otherwise one that adds term by term, as the CPU's does, drifts by about 1e-14.
+    for (auto& value : x) value = {std::round(1024 * value.real()), std::round(1024 * value.imag())};
     Values twice(x.begin(), x.begin() + checkpoint);
     twice.insert(twice.end(), x.begin(), x.end());
     twice = filtered(twice, {std::ssize(twice)}, 0, sections);
